@@ -1,0 +1,70 @@
+// Package command is what every axle subcommand shares: kubectl's flags, streams, exit codes and output.
+package command
+
+import (
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/cli-runtime/pkg/genericclioptions"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+	"k8s.io/client-go/rest"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/axlefleet/axle/pkg/kube"
+)
+
+// Env is a command's surroundings. Results go to Out; progress, warnings and errors to ErrOut.
+type Env struct {
+	genericiooptions.IOStreams
+	// Flags are kubectl's: --kubeconfig, --context, -n, --as and the rest.
+	Flags *genericclioptions.ConfigFlags
+}
+
+// Config is the connection that the flags select.
+func (e *Env) Config() (*rest.Config, error) {
+	config, err := e.Flags.ToRESTConfig()
+	if err != nil {
+		return nil, err
+	}
+	return kube.Unthrottled(config), nil
+}
+
+// Client connects to the selected cluster, whatever it is.
+func (e *Env) Client() (client.WithWatch, error) {
+	config, err := e.Config()
+	if err != nil {
+		return nil, err
+	}
+	return kube.NewClient(config)
+}
+
+// Hub connects to the selected cluster, and fails plainly if that is not a hub.
+func (e *Env) Hub() (client.WithWatch, error) {
+	config, err := e.Config()
+	if err != nil {
+		return nil, err
+	}
+	c, err := kube.NewClient(config)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := c.IsObjectNamespaced(&clusterv1.ManagedCluster{}); meta.IsNoMatchError(err) {
+		return nil, fmt.Errorf("%s is not an Axle hub: it serves no ManagedCluster API; pass --context, or run axle init", config.Host)
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot reach the hub at %s; check --kubeconfig and --context: %w", config.Host, err)
+	}
+	return c, nil
+}
+
+// Namespace is the one given by -n or the kubeconfig.
+func (e *Env) Namespace() (string, error) {
+	namespace, _, err := e.Flags.ToRawKubeConfigLoader().Namespace()
+	return namespace, err
+}
+
+// Printf writes part of the result.
+func (e *Env) Printf(format string, args ...any) { _, _ = fmt.Fprintf(e.Out, format, args...) }
+
+// Notef writes a line of progress or a warning.
+func (e *Env) Notef(format string, args ...any) { _, _ = fmt.Fprintf(e.ErrOut, format+"\n", args...) }
