@@ -1,7 +1,7 @@
 TOOL := go tool -modfile=tools/go.mod
 GEN := $(TOOL) controller-gen
 OCM := open-cluster-management.io/api
-SPOKE_CRDS := axlefleet.io_releases work.open-cluster-management.io_appliedmanifestworks cluster.open-cluster-management.io_clusterclaims
+SPOKE_CRDS := axlefleet.io_releases cluster.open-cluster-management.io_clusterclaims
 GROUP ?= .
 PKG ?= $(notdir $(patsubst %/,%,$(wildcard pkg/hub/*/)))
 
@@ -39,6 +39,9 @@ generate-api:
 
 generate-ocm:
 	$(GEN) crd paths='{$(OCM)/cluster/v1,$(OCM)/cluster/v1alpha1,$(OCM)/cluster/v1beta1,$(OCM)/cluster/v1beta2,$(OCM)/work/v1,$(OCM)/work/v1alpha1}' output:crd:dir=deploy/hub/crds
+	@# The upstream type lacks the marker for its scope.
+	@crd=work.open-cluster-management.io_appliedmanifestworks.yaml; \
+		sed 's/^  scope: Namespaced/  scope: Cluster/' deploy/hub/crds/$$crd > deploy/klusterlet/crds/$$crd && rm deploy/hub/crds/$$crd
 	$(move-spoke-crds)
 
 generate-rbac:
