@@ -39,6 +39,11 @@ type ApplyPolicy struct {
 	// +optional
 	PerObjectAdoption bool `json:"perObjectAdoption,omitempty"`
 
+	// ownerAnnotation is a key by which objects that an earlier tool deployed for
+	// the same owner are known: one that has it, with the manifest's value, counts as Axle's.
+	// +optional
+	OwnerAnnotation string `json:"ownerAnnotation,omitempty"`
+
 	// update is how an existing object is changed. The default is Replace in a
 	// ManifestWork and Merge in a Release.
 	// +optional
@@ -150,7 +155,8 @@ type DriftRule struct {
 	// +optional
 	JSONPointers []string `json:"jsonPointers,omitempty"`
 
-	// operations are JSON patch operations ({op, path, value}) run on both sides before comparing.
+	// operations are JSON patch operations ({op, path, value}). The fields that they
+	// would change are excused, unless a "test" among them fails on the live object.
 	// +kubebuilder:pruning:PreserveUnknownFields
 	// +optional
 	Operations []runtime.RawExtension `json:"operations,omitempty"`
