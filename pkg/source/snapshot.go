@@ -201,7 +201,8 @@ type node struct {
 	hasLinks bool
 	sum      [sha256.Size]byte
 	// gitID lets the next fetch leave out what this one holds.
-	gitID [20]byte
+	gitID     [20]byte
+	submodule bool
 
 	children []*node // of a directory, by name
 	target   string  // of a link

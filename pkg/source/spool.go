@@ -3,6 +3,7 @@ package source
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"os"
 )
 
@@ -58,3 +59,5 @@ func (s *spool) discard() {
 		_ = s.file.Close() // Nothing will read what was written.
 	}
 }
+
+func (s *spool) reader() *io.SectionReader { return io.NewSectionReader(s, 0, s.size) }

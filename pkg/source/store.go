@@ -12,6 +12,7 @@ import (
 )
 
 const (
+	flagTimeout  = "source-timeout"
 	flagMaxBytes = "source-max-bytes"
 	flagMaxFiles = "source-max-files"
 
@@ -40,7 +41,7 @@ type Options struct {
 // AddFlags binds the options to flags.
 func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.WebhookAddress, "git-webhook-address", "", "Address on which to receive Git push webhooks, such as :8080. Empty opens no port.")
-	flags.DurationVar(&o.Timeout, "source-timeout", defaultTimeout, "Longest time that one fetch of a source may take.")
+	flags.DurationVar(&o.Timeout, flagTimeout, defaultTimeout, "Longest time that one fetch of a source may take.")
 	flags.Int64Var(&o.MaxBytes, flagMaxBytes, DefaultMaxBytes, "Largest size of one source, unpacked.")
 	flags.IntVar(&o.MaxFiles, flagMaxFiles, DefaultMaxFiles, "Most files in one source.")
 }
