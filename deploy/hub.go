@@ -17,6 +17,8 @@ const (
 	HubNamespace = "open-cluster-management"
 	// HubName names both.
 	HubName = "axle-hub"
+	// FieldManager owns what the axle command installs.
+	FieldManager = "axle"
 )
 
 //go:embed hub
@@ -24,6 +26,22 @@ var hubFiles embed.FS
 
 // Hub returns everything that installs the hub.
 func Hub() ([]*unstructured.Unstructured, error) { return read(hubFiles, "hub") }
+
+// HubFor is Hub for an image, which agents run too, and the URL at which they reach the hub's API server.
+func HubFor(image, url string) ([]*unstructured.Unstructured, error) {
+	objects, err := Hub()
+	if err != nil {
+		return nil, err
+	}
+	for _, obj := range objects {
+		if obj.GetKind() == "Deployment" {
+			containers, _, _ := unstructured.NestedFieldNoCopy(obj.Object, "spec", "template", "spec", "containers")
+			hub := containers.([]any)[0].(map[string]any)
+			hub["image"], hub["args"] = image, []any{"--hub-url=" + url, "--agent-image=" + image}
+		}
+	}
+	return objects, nil
+}
 
 // HubCRDs returns the definitions of the kinds that the hub serves.
 func HubCRDs() ([]*unstructured.Unstructured, error) { return read(hubFiles, "hub/crds") }

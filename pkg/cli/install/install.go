@@ -1,0 +1,99 @@
+// Package install holds axle init and axle version.
+package install
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"time"
+
+	"github.com/spf13/cobra"
+	appsv1 "k8s.io/api/apps/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/axlefleet/axle/deploy"
+	"github.com/axlefleet/axle/pkg/cli/command"
+	"github.com/axlefleet/axle/pkg/kube"
+	"github.com/axlefleet/axle/pkg/version"
+)
+
+// Commands returns init and version.
+func Commands(env *command.Env) []*cobra.Command {
+	return []*cobra.Command{initCommand(env), versionCommand(env)}
+}
+
+type initOptions struct {
+	url, image   string
+	wait, dryRun bool
+	timeout      time.Duration
+	format       *command.Format
+}
+
+func initCommand(env *command.Env) *cobra.Command {
+	var o initOptions
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Install or upgrade the hub on the current cluster",
+		Example: `  axle init --image registry.example.com/axle:v1
+  axle init --hub-url https://api.hub.example.com:6443 --dry-run -o yaml`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context(), env) },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&o.url, "hub-url", "", "URL at which spokes reach this cluster's API server; by default the kubeconfig's")
+	flags.StringVar(&o.image, "image", version.Image(), "image of the hub and of its agents")
+	flags.BoolVar(&o.wait, "wait", true, "wait until the hub runs")
+	flags.DurationVar(&o.timeout, "timeout", 5*time.Minute, "how long to wait")
+	flags.BoolVar(&o.dryRun, "dry-run", false, "print the manifests and install nothing")
+	o.format = command.AddFormat(cmd, command.YAML, command.JSON)
+	return cmd
+}
+
+func (o *initOptions) run(ctx context.Context, env *command.Env) error {
+	if o.format.Structured() && !o.dryRun {
+		return command.Usagef("--output needs --dry-run")
+	}
+	if o.url == "" {
+		config, err := env.Config()
+		if err != nil {
+			return err
+		}
+		o.url = config.Host
+	}
+	if parsed, err := url.Parse(o.url); err != nil || parsed.Scheme != "https" || parsed.Host == "" {
+		return command.Usagef("the hub's URL %q is not https://HOST[:PORT]; pass --hub-url, or a --kubeconfig for the hub", o.url)
+	}
+	objects, err := deploy.HubFor(o.image, o.url)
+	if err != nil {
+		return err
+	}
+	if o.dryRun {
+		return o.format.Manifests(env.Out, objects)
+	}
+	c, err := env.Client()
+	if err != nil {
+		return err
+	}
+	if err := kube.Install(ctx, c, deploy.FieldManager, objects); err != nil {
+		return err
+	}
+	if o.wait {
+		if err := env.Wait(ctx, o.timeout, func(ctx context.Context) (string, error) { return pending(ctx, c) }); err != nil {
+			return err
+		}
+	}
+	env.Printf("Installed the hub in namespace %s. Spokes will dial %s.\n", deploy.HubNamespace, o.url)
+	return nil
+}
+
+func pending(ctx context.Context, c client.Client) (string, error) {
+	hub := &appsv1.Deployment{}
+	if err := c.Get(ctx, client.ObjectKey{Namespace: deploy.HubNamespace, Name: deploy.HubName}, hub); err != nil {
+		return "", err
+	}
+	status := hub.Status
+	if status.ObservedGeneration == hub.Generation && status.UpdatedReplicas == status.Replicas && status.AvailableReplicas > 0 {
+		return "", nil
+	}
+	return fmt.Sprintf("%s to become available", kube.Describe("Deployment", hub)), nil
+}
