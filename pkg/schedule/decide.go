@@ -134,9 +134,12 @@ func (p *Policy) groupOf(v *view, c *Cluster) int {
 	return len(p.Groups)
 }
 
-// Affected reports whether the result may change now that a cluster went from before to after, either of which may
+// Affected reports whether the result, or why it is empty, may change now that a cluster went from before to after, either of which may
 // be nil. It costs two look-ups, where deciding again costs one for each cluster.
 func (p *Policy) Affected(inv *Inventory, state State, before, after *Cluster) bool {
+	if before == after {
+		return false
+	}
 	v := &view{Inventory: inv, now: state.Now}
 	placed := state.placed(cmp.Or(before, after).Name)
 	was := p.judge(v, before, placed)
@@ -147,7 +150,8 @@ func (p *Policy) Affected(inv *Inventory, state State, before, after *Cluster) b
 	case !v.expiry.Equal(deadline):
 		return true
 	case was.reason != eligible && is.reason != eligible:
-		return was.cause != is.cause || placed && was.reason != is.reason
+		// An empty result is explained by whether the sets have members at all.
+		return was.cause != is.cause || placed && was.reason != is.reason || len(state.Chosen) == 0 && was.member() != is.member()
 	case was != is:
 		return true
 	}

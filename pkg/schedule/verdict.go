@@ -47,6 +47,10 @@ type judgement struct {
 	avoid bool
 }
 
+func (j judgement) member() bool {
+	return j.reason != Unknown && j.reason != Deleting && j.reason != NotInSet
+}
+
 func (p *Policy) judge(v *view, c *Cluster, placed bool) judgement {
 	switch {
 	case c == nil:

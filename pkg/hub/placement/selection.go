@@ -7,11 +7,12 @@ import (
 	"slices"
 	"strconv"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	appsv1 "github.com/axlefleet/axle/apis/apps/v1"
 )
 
 // The kinds that the scheduler serves.
@@ -20,10 +21,8 @@ const (
 	KindRule      = "PlacementRule"
 )
 
-// Labels that tie a PlacementDecision to its owner, besides OCM's placement label.
+// Held clusters are listed under labels of their own, so that other readers of decisions never see them.
 const (
-	ruleLabel = "cluster.open-cluster-management.io/placementrule"
-	// Held clusters are listed under labels of their own, so that other readers of decisions never see them.
 	heldLabel     = "axlefleet.io/held-by-placement"
 	heldRuleLabel = "axlefleet.io/held-by-placementrule"
 )
@@ -38,7 +37,7 @@ func (r Ref) key() client.ObjectKey { return client.ObjectKey{Namespace: r.Names
 
 func (r Ref) labels() (chosen, held string) {
 	if r.Kind == KindRule {
-		return ruleLabel, heldRuleLabel
+		return appsv1.PlacementRuleLabel, heldRuleLabel
 	}
 	return clusterv1beta1.PlacementLabel, heldLabel
 }
@@ -48,6 +47,8 @@ func RefOf(object client.Object) (Ref, bool) {
 	switch object.(type) {
 	case *clusterv1beta1.Placement:
 		return Ref{KindPlacement, object.GetNamespace(), object.GetName()}, true
+	case *appsv1.PlacementRule:
+		return Ref{KindRule, object.GetNamespace(), object.GetName()}, true
 	case *clusterv1beta1.PlacementDecision:
 		for _, kind := range []string{KindPlacement, KindRule} {
 			chosen, held := Ref{Kind: kind}.labels()
@@ -68,8 +69,10 @@ type Selection struct {
 	// Doubt says why the selection may be incomplete or out of date: its owner is missing, misconfigured or being
 	// scheduled. While it is set, nothing may be removed from a cluster for not being listed.
 	Doubt string
-	// Missing is set, with Doubt, when the owner does not exist.
-	Missing bool
+	// Missing and Misconfigured tell the first two apart from the third.
+	Missing, Misconfigured bool
+	// SpecHash changes when the owner's spec does.
+	SpecHash string
 }
 
 // Group is one decision group.
@@ -91,23 +94,33 @@ func (s Selection) Clusters() []string {
 // Read returns what a Placement or PlacementRule has chosen. A controller that calls it must watch that kind,
 // status included, and PlacementDecisions; [RefOf] maps both to the Ref.
 func Read(ctx context.Context, c client.Reader, ref Ref) (Selection, error) {
-	var placement clusterv1beta1.Placement
-	if err := c.Get(ctx, ref.key(), &placement); client.IgnoreNotFound(err) != nil {
-		return Selection{}, fmt.Errorf("reading %s: %w", ref, err)
-	} else if err != nil || !placement.DeletionTimestamp.IsZero() {
+	o, err := getOwner(ctx, c, ref)
+	if err != nil {
+		return Selection{}, err
+	}
+	if o == nil {
 		return Selection{Missing: true, Doubt: ref.String() + " does not exist"}, nil
 	}
 	pages, err := listPages(ctx, c, ref)
 	if err != nil {
 		return Selection{}, err
 	}
-	s := selectionOf(ref, pages)
-	fault := meta.FindStatusCondition(placement.Status.Conditions, clusterv1beta1.PlacementConditionMisconfigured)
-	switch {
-	case fault != nil && fault.Status == metav1.ConditionTrue:
-		s.Doubt = ref.String() + " is misconfigured: " + fault.Message
-	case len(pages) == 0, fault == nil, len(s.Clusters()) != int(placement.Status.NumberOfSelectedClusters):
-		s.Doubt = ref.String() + " is being scheduled"
+	s, pending := selectionOf(ref, pages), ref.String()+" is being scheduled"
+	if o.foreign() {
+		s = o.foreignSelection(s)
+		if len(pages) == 0 && len(s.Groups) == 0 {
+			s.Doubt = ref.String() + " is left to another scheduler, which has chosen nothing"
+		}
+		return s, nil
+	}
+	s.SpecHash = fmt.Sprintf("%s/%d", o.object().GetUID(), o.object().GetGeneration())
+	switch fault, count := o.reported(); {
+	case fault == nil, fault.ObservedGeneration != 0 && fault.ObservedGeneration != o.object().GetGeneration():
+		s.Doubt = pending
+	case fault.Status == metav1.ConditionTrue:
+		s.Misconfigured, s.Doubt = true, ref.String()+" is misconfigured: "+fault.Message
+	case len(pages) == 0, len(s.Clusters()) != count:
+		s.Doubt = pending
 	}
 	return s, nil
 }
