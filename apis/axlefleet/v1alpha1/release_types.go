@@ -90,6 +90,11 @@ type ReleaseSpec struct {
 	// +optional
 	KeepCRDs bool `json:"keepCRDs,omitempty"`
 
+	// succeeds names Releases whose objects and Helm release this one takes over
+	// in place. They then neither repair nor delete what was taken.
+	// +optional
+	Succeeds []string `json:"succeeds,omitempty"`
+
 	// redeploy is any text. A change makes a new revision and runs the hooks,
 	// even if the objects come out the same.
 	// +optional

@@ -445,6 +445,13 @@ spec:
                 required:
                 - name
                 type: object
+              succeeds:
+                description: |-
+                  succeeds names Releases whose objects and Helm release this one takes over
+                  in place. They then neither repair nor delete what was taken.
+                items:
+                  type: string
+                type: array
             required:
             - payload
             type: object
