@@ -55,6 +55,7 @@ type builder struct {
 	spool  *spool
 	nodes  map[string]*node
 	files  int
+	bytes  int64
 	buffer []byte
 }
 
@@ -93,19 +94,39 @@ func (b *builder) add(name string, mode fs.FileMode) (*node, error) {
 
 func (b *builder) dir(name string) (*node, error) { return b.add(name, fs.ModeDir|0o555) }
 
-// file refuses a size that is over the limit before it reads any content.
-func (b *builder) file(name string, size int64, content io.Reader) error {
-	if size > b.limits.bytes-b.spool.size {
-		return b.limits.tooLarge()
+func (b *builder) addFile(name string, size int64) (*node, error) {
+	if size < 0 || size > b.limits.bytes-b.bytes {
+		return nil, b.limits.tooLarge()
 	}
 	added, err := b.add(name, 0o444)
+	if err != nil {
+		return nil, err
+	}
+	added.size = size
+	b.bytes += size
+	return added, nil
+}
+
+// share adds another snapshot's file without copying its content.
+func (b *builder) share(name string, file *node) error {
+	added, err := b.addFile(name, file.size)
+	if err != nil {
+		return err
+	}
+	added.spool, added.offset, added.sum = file.spool, file.offset, file.sum
+	return nil
+}
+
+// file refuses a size that is over the limit before it reads any content.
+func (b *builder) file(name string, size int64, content io.Reader) error {
+	added, err := b.addFile(name, size)
 	if err != nil {
 		return err
 	}
 	if b.buffer == nil {
 		b.buffer = make([]byte, 32<<10)
 	}
-	added.spool, added.offset, added.size = b.spool, b.spool.size, size
+	added.spool, added.offset = b.spool, b.spool.size
 	h := sha256.New()
 	n, err := io.CopyBuffer(io.MultiWriter(b.spool, h), io.LimitReader(content, size), b.buffer)
 	if err == nil && n < size {
@@ -147,7 +168,7 @@ func (b *builder) copyFile(name string, fsys fs.FS, from string) error {
 func (b *builder) snapshot(revision string) *Snapshot {
 	root := b.nodes["."]
 	root.seal()
-	return &Snapshot{Revision: revision, origin: revision, root: root}
+	return &Snapshot{Revision: revision, origin: revision, root: root, limits: b.limits}
 }
 
 // FromFS copies a file system, less any .git, into a snapshot. Commands use it

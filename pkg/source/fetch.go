@@ -23,6 +23,7 @@ type fetcher struct {
 
 	hostKeys  sync.Map // SSH address to the key that it first showed
 	appTokens appTokens
+	indexes   sync.Map // Spec to *sharedIndex
 }
 
 func newFetcher(o Options) *fetcher {
@@ -38,12 +39,30 @@ func (f *fetcher) fetch(ctx context.Context, spec Spec, previous *Snapshot) (sna
 		switch spec.Kind {
 		case Git:
 			snapshot, err = f.fetchGit(ctx, spec, previous)
+		case Chart:
+			snapshot, err = f.fetchChart(ctx, spec, previous)
+		case ChartIndex:
+			snapshot, err = f.fetchIndex(ctx, spec)
+		case Artifact:
+			snapshot, err = f.fetchArtifact(ctx, spec, previous)
+		case Bucket:
+			snapshot, err = f.fetchBucket(ctx, spec, previous)
+		case ImageTags:
+			snapshot, err = f.fetchTags(ctx, spec)
+		case ImageDigest:
+			snapshot, err = f.fetchDigest(ctx, spec)
 		default:
 			err = fmt.Errorf("%q is not a kind of source", spec.Kind)
 		}
 		return err
 	})
-	return snapshot, err
+	if err != nil {
+		return nil, err
+	}
+	if previous != nil && previous.origin == snapshot.origin {
+		return previous, nil
+	}
+	return snapshot, nil
 }
 
 // attempt runs one exchange with a source, and makes its error fit to be shown.
@@ -104,8 +123,4 @@ func redact(message string, c Credentials) string {
 func isLimit(err error) bool {
 	var limit *LimitError
 	return errors.As(err, &limit)
-}
-
-func (s *Store) serveWebhooks(context.Context) error {
-	return errors.New("webhooks are not supported")
 }

@@ -110,7 +110,7 @@ type checkout struct {
 }
 
 func (c *checkout) hold(n *node) {
-	c.held[n.gitID] = n
+	c.held[n.originID] = n
 	for _, child := range n.children {
 		c.hold(child)
 	}
@@ -176,7 +176,7 @@ func (c *checkout) entry(p *pack, name string, entry object.TreeEntry, links map
 			return err
 		}
 	}
-	c.builder.nodes[name].gitID = entry.Hash
+	c.builder.nodes[name].originID = entry.Hash
 	return nil
 }
 
@@ -197,7 +197,7 @@ func (c *checkout) tree(p *pack, id plumbing.Hash) ([]object.TreeEntry, error) {
 		case child.mode.IsDir():
 			mode = filemode.Dir
 		}
-		tree.Entries = append(tree.Entries, object.TreeEntry{Name: child.name, Mode: mode, Hash: child.gitID})
+		tree.Entries = append(tree.Entries, object.TreeEntry{Name: child.name, Mode: mode, Hash: child.originID})
 	}
 	return tree.Entries, nil
 }
@@ -256,7 +256,7 @@ func (c *checkout) submodule(ctx context.Context, parent *url.URL, address strin
 	if err != nil {
 		return err
 	}
-	defer func() { root.gitID, root.submodule = commit, true }()
+	defer func() { root.originID, root.submodule = commit, true }()
 	if address == "" {
 		return nil // Git, too, leaves an empty directory for a link with no URL.
 	}
@@ -300,7 +300,7 @@ func (c *checkout) copyHeld(dir string, held *node) error {
 			return err
 		}
 		copied := c.builder.nodes[name]
-		copied.gitID, copied.submodule = child.gitID, child.submodule
+		copied.originID, copied.submodule = child.originID, child.submodule
 	}
 	return nil
 }

@@ -155,21 +155,21 @@ func (c Credentials) authorization(home *url.URL) string {
 	return ""
 }
 
-// parseHTTP reads a URL that a user wrote.
-func parseHTTP(address string) (*url.URL, error) {
-	u, err := url.Parse(strings.TrimSpace(address))
-	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return nil, errors.New("not an http:// or https:// URL")
-	}
-	return u, nil
-}
-
 // web is the HTTP transport of one fetch. It shows the caller's identity to the
 // source's own host and to no other.
 type web struct {
 	home          *url.URL
 	authorization string
 	own, foreign  *http.Transport
+}
+
+// openWeb returns the transport for a Spec whose URL is plain HTTP or HTTPS.
+func openWeb(ctx context.Context, spec Spec) (*web, error) {
+	home, err := url.Parse(strings.TrimSpace(spec.URL))
+	if err != nil || home.Host == "" || home.Scheme != "http" && home.Scheme != "https" {
+		return nil, errors.New("not an http:// or https:// URL")
+	}
+	return newWeb(ctx, home, spec.Credentials)
 }
 
 // newWeb returns a transport whose connections close when ctx ends.

@@ -35,18 +35,10 @@ type Snapshot struct {
 	// Tags lists ImageTags in lexical order.
 	Tags []string
 
-	root *node
+	root   *node
+	limits limits
 	// origin is what the fetcher compares to learn that nothing changed.
 	origin string
-}
-
-// ChartVersion is an entry of a chart repository's index.
-type ChartVersion struct {
-	Name     string   `json:"name"`
-	Version  string   `json:"version"`
-	Digest   string   `json:"digest"`
-	Keywords []string `json:"keywords"`
-	URLs     []string `json:"urls"`
 }
 
 var (
@@ -200,8 +192,9 @@ type node struct {
 	mode     fs.FileMode
 	hasLinks bool
 	sum      [sha256.Size]byte
-	// gitID lets the next fetch leave out what this one holds.
-	gitID     [20]byte
+	// originID is the source's own name for the content, such as a Git hash. It
+	// lets the next fetch leave out what this one holds.
+	originID  [20]byte
 	submodule bool
 
 	children []*node // of a directory, by name

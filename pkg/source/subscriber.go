@@ -26,17 +26,6 @@ type Request struct {
 	Webhook *WebhookSecrets
 }
 
-// WebhookSecrets authenticate pushes, by the provider that sends them. With
-// none set any push is believed, which costs no more than a look at the ref.
-type WebhookSecrets struct {
-	// Any serves every provider that has no secret of its own.
-	Any string
-	// Gogs also serves Gitea and Forgejo. Bitbucket is the Cloud hook's secret or
-	// its UUID.
-	GitHub, GitLab, Gogs, Bitbucket, BitbucketServer string
-	AzureUsername, AzurePassword                     string
-}
-
 // Subscriber is one controller's view of a Store. Give it to the controller
 // builder's WatchesRawSource, and an owner is reconciled whenever a source that
 // it uses changes, fails or recovers.
