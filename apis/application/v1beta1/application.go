@@ -111,7 +111,7 @@ type ApplicationStatus struct {
 	// ComponentsReady counts them, as READY/TOTAL.
 	// +optional
 	ComponentsReady string `json:"componentsReady,omitempty"`
-	// Conditions are left to other controllers.
+	// Conditions has an Error while the selector is invalid.
 	// +optional
 	Conditions []Condition `json:"conditions,omitempty"`
 }

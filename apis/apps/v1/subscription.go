@@ -51,9 +51,9 @@ type SubscriptionSpec struct {
 	// +optional
 	Deny []Kinds `json:"deny,omitempty"`
 
-	// WatchHelmNamespaceScopedResources has drift in a chart's objects repaired.
+	// WatchHelmNamespaceScopedResources, the default, has drift in a chart's objects repaired. With false it is only reported.
 	// +optional
-	WatchHelmNamespaceScopedResources bool `json:"watchHelmNamespaceScopedResources,omitempty"`
+	WatchHelmNamespaceScopedResources *bool `json:"watchHelmNamespaceScopedResources,omitempty"`
 }
 
 // Placement chooses clusters: placementRef wins over clusters, and clusters over clusterSelector.
@@ -181,7 +181,7 @@ const (
 	ConditionReady = "Ready"
 )
 
-// Reasons of the Propagated condition.
+// Reasons of the conditions. Ready may also have a reason of the rollout.
 const (
 	ReasonPropagated       = "Propagated"
 	ReasonSecondaryChannel = "SecondaryChannel"
@@ -194,6 +194,8 @@ const (
 	ReasonRefused          = "ObjectsRefused"
 	ReasonHookRunning      = "HookRunning"
 	ReasonHookFailed       = "HookFailed"
+	ReasonNoClusters       = "NoClusters"
+	ReasonRemoving         = "Removing"
 )
 
 // SubscriptionState says what was delivered, and why not. The name SubscriptionStatus belongs to a kind.
@@ -234,6 +236,16 @@ type SubscriptionState struct {
 	// +optional
 	Revision string `json:"revision,omitempty"`
 
+	// ReadFor is a digest of the Subscription and Channel as they were when revision was read.
+	// With reconcile-rate off, the revision stays until it changes.
+	// +optional
+	ReadFor string `json:"readFor,omitempty"`
+
+	// KnownHosts are the SSH host keys that were first seen, and are now the only ones trusted.
+	// The key known_hosts in the Channel's Secret or ConfigMap replaces them.
+	// +optional
+	KnownHosts []string `json:"knownHosts,omitempty"`
+
 	// Conditions are Propagated and Ready.
 	// +listType=map
 	// +listMapKey=type
@@ -243,16 +255,22 @@ type SubscriptionState struct {
 
 // AnsibleJobs names hooks, each as NAMESPACE/NAME.
 type AnsibleJobs struct {
+	// Run counts the times that hooks were due, and is part of their names.
+	// +optional
+	Run int64 `json:"run,omitempty"`
+	// RunFor is a digest of the revision and clusters of that run.
+	// +optional
+	RunFor string `json:"runFor,omitempty"`
 	// LastPrehookJob lists the prehooks of the newest run, separated by commas.
 	// +optional
 	LastPrehookJob string `json:"lastprehookjob,omitempty"`
-	// PrehookJobsHistory lists recent prehooks, oldest first.
+	// PrehookJobsHistory lists recent prehooks that succeeded, oldest first.
 	// +optional
 	PrehookJobsHistory []string `json:"prehookjobshistory,omitempty"`
 	// LastPosthookJob lists the posthooks of the newest run, separated by commas.
 	// +optional
 	LastPosthookJob string `json:"lastposthookjob,omitempty"`
-	// PosthookJobsHistory lists recent posthooks, oldest first.
+	// PosthookJobsHistory lists recent posthooks that succeeded, oldest first.
 	// +optional
 	PosthookJobsHistory []string `json:"posthookjobshistory,omitempty"`
 }

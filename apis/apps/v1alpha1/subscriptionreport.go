@@ -53,7 +53,7 @@ type Summary struct {
 	// Clusters is the number of chosen clusters, and the sum of the other counts.
 	// +optional
 	Clusters string `json:"clusters,omitempty"`
-	// Deployed counts the clusters where the revision is healthy.
+	// Deployed counts the clusters that have applied the revision and report no failure.
 	// +optional
 	Deployed string `json:"deployed,omitempty"`
 	// InProgress counts the clusters that are updating, waiting or offline.

@@ -437,7 +437,7 @@ spec:
                 description: ComponentsReady counts them, as READY/TOTAL.
                 type: string
               conditions:
-                description: Conditions are left to other controllers.
+                description: Conditions has an Error while the selector is invalid.
                 items:
                   description: Condition is one aspect of an application's state.
                   properties:

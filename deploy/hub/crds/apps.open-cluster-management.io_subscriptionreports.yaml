@@ -175,7 +175,8 @@ spec:
                   of the other counts.
                 type: string
               deployed:
-                description: Deployed counts the clusters where the revision is healthy.
+                description: Deployed counts the clusters that have applied the revision
+                  and report no failure.
                 type: string
               failed:
                 description: Failed counts the clusters that could not apply or run

@@ -439,8 +439,8 @@ spec:
                     type: string
                 type: object
               watchHelmNamespaceScopedResources:
-                description: WatchHelmNamespaceScopedResources has drift in a chart's
-                  objects repaired.
+                description: WatchHelmNamespaceScopedResources, the default, has drift
+                  in a chart's objects repaired. With false it is only reported.
                 type: boolean
             required:
             - channel
@@ -461,17 +461,26 @@ spec:
                       separated by commas.
                     type: string
                   posthookjobshistory:
-                    description: PosthookJobsHistory lists recent posthooks, oldest
-                      first.
+                    description: PosthookJobsHistory lists recent posthooks that succeeded,
+                      oldest first.
                     items:
                       type: string
                     type: array
                   prehookjobshistory:
-                    description: PrehookJobsHistory lists recent prehooks, oldest
-                      first.
+                    description: PrehookJobsHistory lists recent prehooks that succeeded,
+                      oldest first.
                     items:
                       type: string
                     type: array
+                  run:
+                    description: Run counts the times that hooks were due, and is
+                      part of their names.
+                    format: int64
+                    type: integer
+                  runFor:
+                    description: RunFor is a digest of the revision and clusters of
+                      that run.
+                    type: string
                 type: object
               appstatusReference:
                 description: AppstatusReference is a command that shows the results
@@ -537,6 +546,13 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              knownHosts:
+                description: |-
+                  KnownHosts are the SSH host keys that were first seen, and are now the only ones trusted.
+                  The key known_hosts in the Channel's Secret or ConfigMap replaces them.
+                items:
+                  type: string
+                type: array
               lastUpdateTime:
                 description: LastUpdateTime is when this status last changed.
                 format: date-time
@@ -553,6 +569,11 @@ spec:
               phase:
                 description: Phase says whether the content could be sent. The Ready
                   condition says whether it runs.
+                type: string
+              readFor:
+                description: |-
+                  ReadFor is a digest of the Subscription and Channel as they were when revision was read.
+                  With reconcile-rate off, the revision stays until it changes.
                 type: string
               reason:
                 description: Reason is the cause of a failed phase.
