@@ -1,0 +1,68 @@
+package deploy
+
+import (
+	"embed"
+	"encoding/base64"
+	"errors"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+
+	"github.com/axlefleet/axle/pkg/join"
+)
+
+//go:embed klusterlet
+var klusterletFiles embed.FS
+
+// Klusterlet is the agent of one cluster.
+type Klusterlet struct {
+	Cluster string
+	Image   string
+	// Bootstrap is the kubeconfig with which the agent first calls the hub.
+	Bootstrap []byte
+	// SpokeURL is the address of the cluster's own API server that the agent publishes, if any.
+	SpokeURL string
+}
+
+// KlusterletCRDs returns the definitions that the agent installs on its cluster when it starts.
+func KlusterletCRDs() ([]*unstructured.Unstructured, error) {
+	return read(klusterletFiles, "klusterlet/crds")
+}
+
+// ClusterClaimCRD returns the one of them that people write objects of, perhaps before the agent runs.
+func ClusterClaimCRD() ([]*unstructured.Unstructured, error) {
+	return read(klusterletFiles, "klusterlet/crds/cluster.open-cluster-management.io_clusterclaims.yaml")
+}
+
+// Objects returns what installs the agent, in the order to apply it.
+func (k Klusterlet) Objects() ([]*unstructured.Unstructured, error) {
+	objects, err := read(klusterletFiles, "klusterlet/klusterlet.yaml")
+	for _, obj := range objects {
+		switch obj.GetKind() {
+		case "Secret":
+			obj.Object["data"] = map[string]any{join.KubeconfigKey: base64.StdEncoding.EncodeToString(k.Bootstrap)}
+		case "Deployment":
+			err = errors.Join(err, k.configure(obj))
+		}
+	}
+	return objects, err
+}
+
+func (k Klusterlet) configure(deployment *unstructured.Unstructured) error {
+	labels := deployment.GetLabels()
+	labels[clusterv1.ClusterNameLabelKey] = k.Cluster
+	deployment.SetLabels(labels)
+
+	path := []string{"spec", "template", "spec", "containers"}
+	containers, _, err := unstructured.NestedSlice(deployment.Object, path...)
+	if err != nil {
+		return err
+	}
+	container := containers[0].(map[string]any)
+	args := append(container["args"].([]any), "--cluster-name="+k.Cluster)
+	if k.SpokeURL != "" {
+		args = append(args, "--spoke-external-server-urls="+k.SpokeURL)
+	}
+	container["image"], container["args"] = k.Image, args
+	return unstructured.SetNestedSlice(deployment.Object, containers, path...)
+}

@@ -1,0 +1,64 @@
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: open-cluster-management-agent
+  # Lets OpenShift's workload partitioning keep the agent on the management cores.
+  annotations: {workload.openshift.io/allowed: management}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata: {name: klusterlet, namespace: open-cluster-management-agent}
+---
+# The agent applies whatever the hub sends, roles included. A ManifestWork's executor narrows that.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: axle-klusterlet}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}
+subjects: [{kind: ServiceAccount, name: klusterlet, namespace: open-cluster-management-agent}]
+---
+apiVersion: v1
+kind: Secret
+metadata: {name: bootstrap-hub-kubeconfig, namespace: open-cluster-management-agent}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: klusterlet
+  namespace: open-cluster-management-agent
+  labels: {app.kubernetes.io/name: axle-klusterlet}
+spec:
+  replicas: 1
+  # Two agents must never apply at once.
+  strategy: {type: Recreate}
+  selector:
+    matchLabels: {app.kubernetes.io/name: axle-klusterlet}
+  template:
+    metadata:
+      labels: {app.kubernetes.io/name: axle-klusterlet}
+      annotations:
+        target.workload.openshift.io/management: '{"effect": "PreferredDuringScheduling"}'
+    spec:
+      serviceAccountName: klusterlet
+      priorityClassName: system-cluster-critical
+      tolerations:
+      - {key: node-role.kubernetes.io/infra, operator: Exists, effect: NoSchedule}
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+      - name: klusterlet
+        image: axlefleet/axle:dev
+        command: [klusterlet]
+        args: [--bootstrap-kubeconfig=/spoke/bootstrap/kubeconfig]
+        resources:
+          requests: {cpu: 10m, memory: 64Mi}
+        securityContext:
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities: {drop: [ALL]}
+        volumeMounts:
+        - {name: bootstrap, mountPath: /spoke/bootstrap, readOnly: true}
+        - {name: scratch, mountPath: /tmp}
+      volumes:
+      - {name: bootstrap, secret: {secretName: bootstrap-hub-kubeconfig}}
+      - {name: scratch, emptyDir: {}}

@@ -1,0 +1,198 @@
+package registration
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/client-go/tools/events"
+	"k8s.io/client-go/util/workqueue"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/axlefleet/axle/pkg/hub/registration/clusterset"
+	"github.com/axlefleet/axle/pkg/hub/registration/importer"
+	"github.com/axlefleet/axle/pkg/join"
+	"github.com/axlefleet/axle/pkg/kube"
+)
+
+const (
+	reasonAccepted = "HubClusterAdminAccepted"
+	reasonDenied   = "HubClusterAdminDenied"
+	reasonError    = "Error"
+
+	eventSource = "axle-registration"
+	// clusterWorkers is above the hub's default because a pass mostly waits for etcd, which commits in batches.
+	clusterWorkers = 32
+	longestRetry   = 30 * time.Second
+)
+
+// clusters is the one writer of what the hub says about a ManagedCluster, so that its changes share a write.
+type clusters struct {
+	// client reads its own writes. It must write only objects that the manager caches.
+	client client.Client
+	// plain writes whatever else, and live reads it.
+	plain      client.Writer
+	live       client.Reader
+	heartbeats *heartbeats
+	events     events.EventRecorder
+}
+
+func setupClusters(mgr ctrl.Manager, consistent client.Client) error {
+	beats, err := newHeartbeats(mgr)
+	if err != nil {
+		return err
+	}
+	r := &clusters{client: consistent, plain: mgr.GetClient(), live: mgr.GetAPIReader(), heartbeats: beats, events: mgr.GetEventRecorder(eventSource)}
+	byLabel := handler.EnqueueRequestsFromMapFunc(labelledCluster)
+	// What a pass creates needs no second pass; what is found at the start may have lost its cluster.
+	changes := builder.WithPredicates(predicate.Funcs{CreateFunc: func(e event.CreateEvent) bool { return e.IsInInitialList }})
+	return ctrl.NewControllerManagedBy(mgr).
+		Named("registration").
+		For(&clusterv1.ManagedCluster{}).
+		Watches(&corev1.Namespace{}, &handler.EnqueueRequestForObject{}, changes).
+		Watches(&rbacv1.ClusterRole{}, byLabel, changes).
+		Watches(&rbacv1.ClusterRoleBinding{}, byLabel, changes).
+		Watches(&rbacv1.RoleBinding{}, byLabel, changes).
+		Watches(&coordinationv1.Lease{}, byLabel, builder.WithPredicates(beats.predicate())).
+		Watches(&clusterv1beta2.ManagedClusterSet{}, handler.EnqueueRequestsFromMapFunc(r.membersGivenNamespaces), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
+		WithOptions(controller.Options{
+			MaxConcurrentReconciles: clusterWorkers,
+			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](10*time.Millisecond, longestRetry),
+		}).
+		Complete(r)
+}
+
+func labelledCluster(_ context.Context, obj client.Object) []reconcile.Request {
+	name := obj.GetLabels()[clusterv1.ClusterNameLabelKey]
+	if name == "" {
+		return nil
+	}
+	return []reconcile.Request{{NamespacedName: client.ObjectKey{Name: name}}}
+}
+
+func (r *clusters) membersGivenNamespaces(ctx context.Context, obj client.Object) []reconcile.Request {
+	set := obj.(*clusterv1beta2.ManagedClusterSet)
+	if len(set.Spec.ManagedNamespaces) == 0 {
+		return nil
+	}
+	members, err := clusterset.Members(ctx, r.client, set)
+	if err != nil {
+		ctrl.LoggerFrom(ctx).Error(err, "Cannot find the members of a set", "set", set.Name)
+	}
+	requests := make([]reconcile.Request, len(members))
+	for i := range members {
+		requests[i].Name = members[i].Name
+	}
+	return requests
+}
+
+// Reconcile implements reconcile.Reconciler.
+func (r *clusters) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+	cluster := &clusterv1.ManagedCluster{}
+	if err := r.client.Get(ctx, request.NamespacedName, cluster); apierrors.IsNotFound(err) {
+		r.heartbeats.forget(request.Name)
+		return ctrl.Result{}, r.revoke(ctx, request.Name)
+	} else if err != nil {
+		return ctrl.Result{}, err
+	}
+	if cluster.DeletionTimestamp != nil {
+		return r.detach(ctx, cluster)
+	}
+	if err := r.complete(ctx, cluster); err != nil {
+		return ctrl.Result{}, client.IgnoreNotFound(kube.IgnoreConflict(err))
+	}
+
+	stored := cluster.DeepCopy()
+	failure := r.judge(ctx, cluster)
+	recheck, err := r.observe(ctx, cluster)
+	if err != nil {
+		return ctrl.Result{}, err
+	}
+	if err := r.report(ctx, stored, cluster); err != nil {
+		return ctrl.Result{}, kube.IgnoreConflict(err)
+	}
+	if failure != nil {
+		return ctrl.Result{}, failure
+	}
+	return ctrl.Result{RequeueAfter: recheck}, nil
+}
+
+// complete writes a cluster's labels, taints and finalizer, together.
+func (r *clusters) complete(ctx context.Context, cluster *clusterv1.ManagedCluster) error {
+	stored := cluster.DeepCopy()
+	setDefaults(cluster, time.Now())
+	if equality.Semantic.DeepEqual(stored, cluster) {
+		return nil
+	}
+	return r.client.Update(ctx, cluster)
+}
+
+// judge gives a cluster its place on the hub or takes its access away, and records which in its status.
+func (r *clusters) judge(ctx context.Context, cluster *clusterv1.ManagedCluster) error {
+	verdict := func(accepted bool, reason, message string) {
+		// No generation: every taint would cost a second write only to renumber it.
+		kube.SetCondition(&cluster.Status.Conditions, unnumbered, clusterv1.ManagedClusterConditionHubAccepted, accepted, reason, message)
+	}
+	if !cluster.Spec.HubAcceptsClient {
+		if err := r.revoke(ctx, cluster.Name); err != nil {
+			return err
+		}
+		if meta.FindStatusCondition(cluster.Status.Conditions, clusterv1.ManagedClusterConditionHubAccepted) == nil {
+			return nil
+		}
+		verdict(false, reasonDenied, "The hub's administrator denied this cluster; what runs on it stays")
+		return r.markDenied(ctx, cluster.Name)
+	}
+	err := r.claimNamespace(ctx, cluster.Name)
+	if refused, ok := errors.AsType[refusal](err); ok {
+		verdict(false, reasonError, string(refused))
+		return r.revoke(ctx, cluster.Name)
+	}
+	if err == nil {
+		err = r.grant(ctx, cluster.Name)
+	}
+	switch {
+	case err == nil:
+		verdict(true, reasonAccepted, "The hub's administrator accepted this cluster")
+	case !join.Admitted(cluster) && !apierrors.IsConflict(err) && !apierrors.IsAlreadyExists(err):
+		// Only before admission: after it, a passing fault would stop a working agent.
+		verdict(false, reasonError, err.Error())
+	}
+	return err
+}
+
+// observe fills in the rest of the hub's part of the status, and says when the agent's silence would change it.
+func (r *clusters) observe(ctx context.Context, cluster *clusterv1.ManagedCluster) (time.Duration, error) {
+	if err := clusterset.AssignNamespaces(ctx, r.client, cluster); err != nil {
+		return 0, err
+	}
+	recheck, err := r.heartbeats.assess(ctx, cluster)
+	importer.NoteProgress(cluster)
+	return recheck, err
+}
+
+func (r *clusters) report(ctx context.Context, stored, cluster *clusterv1.ManagedCluster) error {
+	if equality.Semantic.DeepEqual(stored.Status, cluster.Status) {
+		return nil
+	}
+	if err := r.client.Status().Update(ctx, cluster); client.IgnoreNotFound(err) != nil {
+		return fmt.Errorf("writing status: %w", err)
+	}
+	return nil
+}
