@@ -1,0 +1,89 @@
+// Package replicaset serves ManifestWorkReplicaSet, as a front end to the delivery engine.
+package replicaset
+
+import (
+	"context"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	workv1alpha1 "open-cluster-management.io/api/work/v1alpha1"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/axlefleet/axle/pkg/hub/delivery"
+	"github.com/axlefleet/axle/pkg/kube"
+)
+
+// +kubebuilder:rbac:groups=work.open-cluster-management.io,resources=manifestworkreplicasets,verbs=list;watch;patch
+// +kubebuilder:rbac:groups=work.open-cluster-management.io,resources=manifestworkreplicasets/status,verbs=update
+
+const finalizer = workv1alpha1.ManifestWorkReplicaSetFinalizer
+
+type replicaSet = workv1alpha1.ManifestWorkReplicaSet
+
+// Setup adds the controller to a manager.
+func Setup(_ context.Context, mgr ctrl.Manager, engine *delivery.Engine) error {
+	edited := predicate.Or[client.Object](predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{})
+	return ctrl.NewControllerManagedBy(mgr).
+		For(&replicaSet{}, builder.WithPredicates(edited)).
+		Watches(&replicaSet{}, engine.Gathered()).
+		WatchesRawSource(engine.Source(schema.GroupKind{Group: workv1alpha1.GroupName, Kind: "ManifestWorkReplicaSet"})).
+		Complete(reconcile.AsReconciler(mgr.GetClient(), &reconciler{client: mgr.GetClient(), engine: engine}))
+}
+
+type reconciler struct {
+	client client.Client
+	engine *delivery.Engine
+}
+
+func (r *reconciler) Reconcile(ctx context.Context, set *replicaSet) (ctrl.Result, error) {
+	if !set.DeletionTimestamp.IsZero() {
+		return ctrl.Result{}, kube.IgnoreConflict(r.finalize(ctx, set))
+	}
+	return ctrl.Result{}, kube.IgnoreConflict(r.deliver(ctx, set))
+}
+
+func (r *reconciler) deliver(ctx context.Context, set *replicaSet) error {
+	if err := r.editFinalizers(ctx, set, controllerutil.AddFinalizer); err != nil {
+		return fmt.Errorf("adding the finalizer: %w", err)
+	}
+	selections := make([]delivery.Selection, len(set.Spec.PlacementRefs))
+	for i, ref := range set.Spec.PlacementRefs {
+		var err error
+		if selections[i], err = r.engine.Select(ctx, set, delivery.Selector{Placement: ref.Name}); err != nil {
+			return err
+		}
+	}
+	summary, err := r.engine.Sync(ctx, planOf(set, selections))
+	if err != nil {
+		return err
+	}
+	return kube.UpdateStatus(ctx, r.client, set, func() { report(set, selections, summary) })
+}
+
+func (r *reconciler) finalize(ctx context.Context, set *replicaSet) error {
+	remaining, err := r.engine.Remove(ctx, set)
+	if err != nil {
+		return err
+	}
+	if len(remaining) > 0 && set.Spec.CascadeDeletionPolicy == workv1alpha1.Foreground {
+		return kube.UpdateStatus(ctx, r.client, set, func() {
+			kube.SetCondition(&set.Status.Conditions, set, conditionApplied, false, workv1alpha1.ReasonProcessing,
+				"the workload is being removed from "+kube.Names(remaining))
+		})
+	}
+	return client.IgnoreNotFound(r.editFinalizers(ctx, set, controllerutil.RemoveFinalizer))
+}
+
+// editFinalizers patches, since an update would write the spec back in Go's spelling and so raise the generation.
+func (r *reconciler) editFinalizers(ctx context.Context, set *replicaSet, edit func(client.Object, string) bool) error {
+	before := set.DeepCopy()
+	if !edit(set, finalizer) {
+		return nil
+	}
+	return r.client.Patch(ctx, set, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+}
