@@ -23,7 +23,7 @@ func (d Duration) Or(fallback time.Duration) time.Duration {
 
 // GitRepo makes Bundles from the directories of a Git repository.
 // +kubebuilder:object:root=true
-// +kubebuilder:resource:categories=fleet
+// +kubebuilder:resource:path=gitrepos,categories=fleet
 // +kubebuilder:subresource:status
 // +kubebuilder:printcolumn:name="Repo",type=string,JSONPath=`.spec.repo`
 // +kubebuilder:printcolumn:name="Commit",type=string,JSONPath=`.status.commit`

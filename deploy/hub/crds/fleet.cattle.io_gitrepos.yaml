@@ -4,7 +4,7 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     controller-gen.kubebuilder.io/version: v0.23.0
-  name: gitrepoes.fleet.cattle.io
+  name: gitrepos.fleet.cattle.io
 spec:
   group: fleet.cattle.io
   names:
@@ -12,7 +12,7 @@ spec:
     - fleet
     kind: GitRepo
     listKind: GitRepoList
-    plural: gitrepoes
+    plural: gitrepos
     singular: gitrepo
   scope: Namespaced
   versions:
