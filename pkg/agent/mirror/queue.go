@@ -1,0 +1,49 @@
+package mirror
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+)
+
+const (
+	workers    = 16
+	firstRetry = 50 * time.Millisecond
+	lastRetry  = 30 * time.Second
+)
+
+// Queue holds the names of objects that need a pass. It stands where a
+// manager's controller would, which cannot start or go on without its server.
+type Queue struct {
+	workqueue.TypedRateLimitingInterface[string]
+}
+
+// NewQueue returns an empty queue that closes when ctx ends.
+func NewQueue(ctx context.Context) Queue {
+	q := Queue{workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[string](firstRetry, lastRetry))}
+	context.AfterFunc(ctx, q.ShutDown)
+	return q
+}
+
+// Serve runs pass for each name, never twice at once for one, and retries it
+// on an error. It returns when the queue has closed and every pass has ended.
+func (q Queue) Serve(ctx context.Context, pass func(ctx context.Context, name string) error) {
+	var group sync.WaitGroup
+	for range workers {
+		group.Go(func() {
+			for name, closed := q.Get(); !closed && ctx.Err() == nil; name, closed = q.Get() {
+				if err := pass(ctx, name); err == nil {
+					q.Forget(name)
+				} else if ctx.Err() == nil {
+					log.FromContext(ctx).Info("Will retry", "name", name, "cause", err.Error())
+					q.AddRateLimited(name)
+				}
+				q.Done(name)
+			}
+		})
+	}
+	group.Wait()
+}
