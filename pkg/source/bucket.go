@@ -37,6 +37,8 @@ func openBucket(ctx context.Context, spec Spec) (*bucket, error) {
 		return nil, err
 	}
 	w.authorization = "" // The library signs each request instead.
+	// An object stored with a gzip encoding must arrive at its listed size.
+	w.own.DisableCompression, w.foreign.DisableCompression = true, true
 	name, folder, _ := strings.Cut(strings.Trim(w.home.Path, "/"), "/")
 	if name == "" {
 		return nil, errors.New("the URL names no bucket; its form is https://ENDPOINT/BUCKET")
@@ -52,8 +54,8 @@ func openBucket(ctx context.Context, spec Spec) (*bucket, error) {
 	if err != nil {
 		return nil, err
 	}
-	prefix := strings.TrimPrefix(path.Join("/", folder, spec.Prefix)+"/", "/")
-	return &bucket{client: *client, name: name, prefix: strings.TrimPrefix(prefix, "/")}, nil
+	prefix := strings.TrimLeft(path.Join("/", folder, spec.Prefix)+"/", "/")
+	return &bucket{client: *client, name: name, prefix: prefix}, nil
 }
 
 func (f *fetcher) fetchBucket(ctx context.Context, spec Spec, previous *Snapshot) (*Snapshot, error) {

@@ -8,11 +8,15 @@ import (
 	"path"
 	"strings"
 
+	"github.com/Masterminds/semver/v3"
 	"go.yaml.in/yaml/v3"
 )
 
-// maxChartDepth ends a cycle of file:// dependencies.
-const maxChartDepth = 10
+// These end a cycle, or an exponential growth, of file:// dependencies.
+const (
+	maxChartDepth  = 10
+	maxLocalCharts = 500
+)
 
 type chartMetadata struct {
 	Name, Version string
@@ -46,13 +50,14 @@ func cleanDir(dir string) string { return path.Clean(strings.TrimLeft(dir, "/"))
 type assembly struct {
 	builder *builder
 	get     func(Spec) (*Snapshot, error)
+	charts  int
 	// pending does not stop the walk, so that all dependencies are fetched at once.
 	pending bool
 }
 
 func (a *assembly) chart(from *Snapshot, dir, to string, depth int) error {
-	if depth > maxChartDepth {
-		return fmt.Errorf("dependencies are nested over %d deep", maxChartDepth)
+	if a.charts++; depth > maxChartDepth || a.charts > maxLocalCharts {
+		return fmt.Errorf("dependencies are nested over %d deep or number over %d", maxChartDepth, maxLocalCharts)
 	}
 	metadata, err := from.chartMetadata(dir)
 	if err != nil {
@@ -129,7 +134,7 @@ func (s *Snapshot) vendors(dir, name string) bool {
 	entries, _ := s.ReadDir(path.Join(dir, "charts")) // Most charts have none.
 	for _, entry := range entries {
 		if version, named := strings.CutPrefix(entry.Name(), name+"-"); named && strings.HasSuffix(version, ".tgz") {
-			if _, err := selectVersion([]string{strings.TrimSuffix(version, ".tgz")}, ">=0.0.0-0"); err == nil {
+			if _, err := semver.NewVersion(strings.TrimSuffix(version, ".tgz")); err == nil {
 				return true
 			}
 		}

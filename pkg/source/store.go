@@ -107,6 +107,7 @@ type entry struct {
 	// Looks are numbered, so that a user can wait for one that began after it asked.
 	wanted, started, finished int
 	lastLook, failingSince    time.Time
+	took                      time.Duration
 }
 
 func (s *Store) entryFor(spec Spec) *entry {
@@ -141,10 +142,11 @@ func (e *entry) pause() (pause time.Duration, due bool) {
 		return minGap, true
 	}
 	if e.err != nil {
+		pause = e.lastLook.Sub(e.failingSince) / 10
 		if isLimit(e.err) {
-			return maxRetry, true // Each try downloads up to the limit.
+			pause = max(pause, 10*e.took) // Each try may download up to the limit.
 		}
-		pause = min(max(e.lastLook.Sub(e.failingSince)/10, minRetry), maxRetry)
+		pause = min(max(pause, minRetry), maxRetry)
 	}
 	for u := range e.users {
 		if u.interval > 0 {
@@ -198,6 +200,7 @@ func (s *Store) look(ctx context.Context, e *entry) {
 	previous := e.snapshot
 	s.mu.Unlock()
 
+	start := time.Now()
 	snapshot, err := s.fetcher.fetch(ctx, e.spec, previous)
 	if ctx.Err() != nil {
 		return // Shutting down is not the source's failure.
@@ -205,7 +208,7 @@ func (s *Store) look(ctx context.Context, e *entry) {
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	e.finished, e.lastLook = e.started, time.Now()
+	e.finished, e.lastLook, e.took = e.started, time.Now(), time.Since(start)
 	if err == nil {
 		e.snapshot = snapshot
 	} else if e.err == nil {

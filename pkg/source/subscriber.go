@@ -73,7 +73,8 @@ type Pass struct {
 	incomplete bool
 }
 
-// Get returns at once with what the Store knows of a source.
+// Get returns at once with what the Store knows of a source. If a pass asks for
+// one Spec twice, the settings of its first Request hold.
 //
 // The error is [ErrPending] until the source has been looked at since the owner
 // first asked for it or changed Refresh. Any other error is that of the latest
@@ -84,7 +85,6 @@ func (p *Pass) Get(request Request) (*Snapshot, error) {
 	s.store.mu.Lock()
 	defer s.store.mu.Unlock()
 
-	p.asked[request.Spec] = true
 	u := s.uses[p.owner][request.Spec]
 	if u == nil {
 		u = &use{subscriber: s, owner: p.owner, entry: s.store.entryFor(request.Spec)}
@@ -95,14 +95,10 @@ func (p *Pass) Get(request Request) (*Snapshot, error) {
 		s.uses[p.owner][request.Spec] = u
 	}
 	e := u.entry
-	if u.awaits == 0 || u.refresh != request.Refresh {
-		u.awaits = e.demand()
+	if !p.asked[request.Spec] {
+		p.asked[request.Spec] = true
+		u.update(request)
 	}
-	if u.interval != request.Interval {
-		e.reschedule()
-	}
-	u.interval, u.refresh, u.webhook = request.Interval, request.Refresh, request.Webhook
-
 	if e.finished < u.awaits {
 		p.incomplete = true
 		return e.snapshot, ErrPending
@@ -142,6 +138,16 @@ type use struct {
 	webhook  *WebhookSecrets
 	// awaits is the number of the first look whose result the owner may see.
 	awaits int
+}
+
+func (u *use) update(request Request) {
+	if u.awaits == 0 || u.refresh != request.Refresh {
+		u.awaits = u.entry.demand()
+	}
+	if u.interval != request.Interval {
+		u.entry.reschedule()
+	}
+	u.interval, u.refresh, u.webhook = request.Interval, request.Refresh, request.Webhook
 }
 
 func (u *use) notify() {

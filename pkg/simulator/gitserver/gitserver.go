@@ -4,6 +4,7 @@ package gitserver
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/cgi" //nolint:gosec // The Httpoxy flaw was fixed in Go 1.6.3.
 	"os/exec"
@@ -22,10 +23,11 @@ func Handler(root string) (http.Handler, error) {
 		return nil, fmt.Errorf("serving Git repositories: %w", err)
 	}
 	backend := &cgi.Handler{
-		Path: git,
-		Args: []string{"http-backend"},
-		Dir:  root,
-		Env:  []string{"GIT_PROJECT_ROOT=" + root, "GIT_HTTP_EXPORT_ALL=1", "GIT_CONFIG_NOSYSTEM=1"},
+		Path:   git,
+		Args:   []string{"http-backend"},
+		Dir:    root,
+		Stderr: io.Discard, // The client is told of each failure.
+		Env:    []string{"GIT_PROJECT_ROOT=" + root, "GIT_HTTP_EXPORT_ALL=1", "GIT_CONFIG_NOSYSTEM=1"},
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// Package cgi refuses the chunked body of a large push, which Git reads well.

@@ -192,8 +192,8 @@ func checkAliases(text string) error {
 }
 
 func aliasesFit(text string, budget *int) bool {
-	if !strings.ContainsAny(text, `&\`) {
-		return true // No anchor, plain or escaped.
+	if !strings.ContainsAny(text, `&\!`) {
+		return true // No anchor, whether plain, escaped or in !!binary.
 	}
 	// Kustomize parses each document alone, so a broken one must not hide the rest.
 	for document := range strings.SplitSeq(text, "\n---") {
@@ -220,7 +220,8 @@ func nodeFits(n *kyaml.Node, documentSize, aliases int, budget *int) bool {
 	case n.Alias != nil:
 		return nodeFits(n.Alias, documentSize, aliases+1, budget)
 	case n.Kind == kyaml.ScalarNode && aliases == 0 && len(n.Value) < documentSize:
-		return aliasesFit(n.Value, budget)
+		var value string
+		return n.Decode(&value) != nil || aliasesFit(value, budget)
 	}
 	for _, child := range n.Content {
 		if !nodeFits(child, documentSize, aliases, budget) {
