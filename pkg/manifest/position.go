@@ -19,8 +19,22 @@ func (d Document) LineOfField(path string) int {
 	if root == nil {
 		return d.Line
 	}
-	_, line := find(root, root.Line, path)
+	_, line, _ := find(root, root.Line, path)
 	return d.source.line + line - 1
+}
+
+// Text returns a field's value as a string. For a number or a boolean that is how it was written, so that 4.10
+// and "no" stay what their writer meant.
+func (d Document) Text(path string, value any) string {
+	if text, isText := value.(string); isText || value == nil {
+		return text
+	}
+	if root := d.node(); root != nil {
+		if node, _, found := find(root, 0, path); found && node.Kind == nodes.ScalarNode {
+			return node.Value
+		}
+	}
+	return fmt.Sprint(value)
 }
 
 // RepeatedKey is a key that a mapping has more than once. Only the last value counts.
@@ -78,12 +92,12 @@ func (d Document) node() *nodes.Node {
 	if c.root == nil {
 		return nil
 	}
-	node, _ := find(c.root, 0, join(d.within))
+	node, _, _ := find(c.root, 0, join(d.within))
 	return node
 }
 
 // find follows as much of path as exists. Keys may hold dots, so it tries the keys on the path instead of parsing it.
-func find(node *nodes.Node, line int, path string) (*nodes.Node, int) {
+func find(node *nodes.Node, line int, path string) (_ *nodes.Node, _ int, whole bool) {
 	for path != "" {
 		if node.Alias != nil {
 			node = node.Alias
@@ -108,7 +122,7 @@ func find(node *nodes.Node, line int, path string) (*nodes.Node, int) {
 		}
 		node, path = next, rest
 	}
-	return node, line
+	return node, line, path == ""
 }
 
 func cutStep(path, name string) (rest string, found bool) {
