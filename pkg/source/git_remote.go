@@ -111,7 +111,7 @@ func (c *gitClient) openHTTP(ctx context.Context, repository *url.URL, service s
 	header.Set("Content-Type", "application/x-"+service+"-request")
 	header.Set("Accept", "application/x-"+service+"-result")
 	return &gitSession{refs: refs, send: func(request *bytes.Buffer) (io.Reader, error) {
-		response, err := c.web.do(ctx, http.MethodPost, address, header, request) //nolint:bodyclose // The context closes it.
+		response, err := c.web.do(ctx, http.MethodPost, address, header, request) // The context closes the body.
 		if err != nil {
 			return nil, err
 		}

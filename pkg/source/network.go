@@ -104,7 +104,7 @@ func tunnel(ctx context.Context, via *url.URL, address string) (net.Conn, error)
 		return nil, err
 	}
 	reader := bufio.NewReader(conn)
-	response, err := http.ReadResponse(reader, request) //nolint:bodyclose // The body is the tunnel.
+	response, err := http.ReadResponse(reader, request) // The body is the tunnel.
 	if err != nil {
 		return nil, err
 	}
@@ -174,7 +174,7 @@ func openWeb(ctx context.Context, spec Spec) (*web, error) {
 
 // newWeb returns a transport whose connections close when ctx ends.
 func newWeb(ctx context.Context, home *url.URL, c Credentials) (*web, error) {
-	trust := &tls.Config{MinVersion: tls.VersionTLS12, InsecureSkipVerify: c.InsecureSkipVerify} //nolint:gosec // The user asks for it.
+	trust := &tls.Config{MinVersion: tls.VersionTLS12, InsecureSkipVerify: c.InsecureSkipVerify}
 	if c.CA != "" {
 		var err error
 		if trust.RootCAs, err = x509.SystemCertPool(); err != nil {

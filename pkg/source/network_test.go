@@ -48,7 +48,7 @@ func TestSameOrigin(t *testing.T) {
 
 func TestRegistryIsNotReachedOverPlainHTTPUnasked(t *testing.T) {
 	// There is no transport behind the check, so nothing can be dialled.
-	_, err := registryTransport{}.RoundTrip(&http.Request{URL: &url.URL{Scheme: "http", Host: "registry.invalid"}}) //nolint:bodyclose // There is none.
+	_, err := registryTransport{}.RoundTrip(&http.Request{URL: &url.URL{Scheme: "http", Host: "registry.invalid"}})
 	wantError(t, err, "plain HTTP is not allowed")
 }
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/cgi" //nolint:gosec // The Httpoxy flaw was fixed in Go 1.6.3.
+	"net/http/cgi"
 	"os/exec"
 	"path/filepath"
 )

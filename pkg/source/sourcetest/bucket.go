@@ -1,6 +1,7 @@
 package sourcetest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net"
@@ -45,14 +46,9 @@ func NewBucket(t testing.TB, options ...Option) *Bucket {
 	var err error
 	b.client, err = minio.New(endpoint, &minio.Options{Creds: credentials.NewStaticV4(b.AccessKeyID, b.SecretAccessKey, ""), Region: "us-east-1", MaxRetries: 1})
 	check(t, err)
-	if wait.PollUntilContextTimeout(t.Context(), 100*time.Millisecond, 2*time.Minute, true, func(ctx context.Context) (bool, error) {
-		_ = b.client.MakeBucket(ctx, bucketName, minio.MakeBucketOptions{}) // The write below tells.
-		err = b.put(ctx, "ready", "ready")
-		return err == nil, nil
-	}) != nil {
-		t.Fatalf("SeaweedFS did not start: %v", err)
-	}
-	b.Remove("ready")
+	check(t, b.retry(func(ctx context.Context) error {
+		return b.client.MakeBucket(ctx, bucketName, minio.MakeBucketOptions{})
+	}))
 	return b
 }
 
@@ -85,10 +81,22 @@ func (b *Bucket) startSeaweed() (endpoint string) {
 
 	command := exec.Command(weed, args...)
 	command.Dir, command.Env = dir, []string{"HOME=" + dir, "TMPDIR=" + dir}
+	var log strings.Builder
+	command.Stderr = &log
 	check(b.t, command.Start())
 	b.t.Cleanup(func() {
 		_ = command.Process.Kill()
 		_ = command.Wait() // It reports the kill.
+		// SeaweedFS puts a socket for each gRPC port here, whatever TMPDIR says.
+		for _, listener := range listeners {
+			sockets, _ := filepath.Glob(fmt.Sprintf("/tmp/seaweedfs-*-grpc-%d.sock", listener.Addr().(*net.TCPAddr).Port))
+			for _, socket := range sockets {
+				check(b.t, os.Remove(socket))
+			}
+		}
+		if b.t.Failed() {
+			b.t.Logf("SeaweedFS logged:\n%s", &log)
+		}
 	})
 	return endpoint
 }
@@ -99,18 +107,30 @@ func (b *Bucket) Put(objects map[string]string) {
 	var uploads errgroup.Group
 	uploads.SetLimit(8)
 	for key, content := range objects {
-		uploads.Go(func() error { return b.put(b.t.Context(), key, content) })
+		uploads.Go(func() error {
+			return b.retry(func(ctx context.Context) error {
+				_, err := b.client.PutObject(ctx, bucketName, key, strings.NewReader(content), int64(len(content)), minio.PutObjectOptions{})
+				return err
+			})
+		})
 	}
 	check(b.t, uploads.Wait())
-}
-
-func (b *Bucket) put(ctx context.Context, key, content string) error {
-	_, err := b.client.PutObject(ctx, bucketName, key, strings.NewReader(content), int64(len(content)), minio.PutObjectOptions{})
-	return err
 }
 
 // Remove deletes an object.
 func (b *Bucket) Remove(key string) {
 	b.t.Helper()
-	check(b.t, b.client.RemoveObject(b.t.Context(), bucketName, key, minio.RemoveObjectOptions{}))
+	check(b.t, b.retry(func(ctx context.Context) error {
+		return b.client.RemoveObject(ctx, bucketName, key, minio.RemoveObjectOptions{})
+	}))
+}
+
+// retry repeats a write, since SeaweedFS fails some for a while after it starts.
+func (b *Bucket) retry(write func(context.Context) error) error {
+	var last error
+	err := wait.PollUntilContextTimeout(b.t.Context(), 100*time.Millisecond, 2*time.Minute, true, func(ctx context.Context) (bool, error) {
+		last = write(ctx)
+		return last == nil, nil
+	})
+	return cmp.Or(last, err)
 }
