@@ -1,0 +1,15 @@
+apiVersion: agent.open-cluster-management.io/v1
+kind: KlusterletAddonConfig
+metadata:
+  name: {{ quote .Spec.ClusterName }}
+  namespace: {{ quote .Spec.ClusterName }}
+  annotations:
+    siteconfig.open-cluster-management.io/sync-wave: "2"
+spec:
+  clusterName: {{ quote .Spec.ClusterName }}
+  clusterNamespace: {{ quote .Spec.ClusterName }}
+  policyController: {enabled: true}
+  searchCollector: {enabled: false}
+  applicationManager: {enabled: false}
+  certPolicyController: {enabled: false}
+  iamPolicyController: {enabled: false}

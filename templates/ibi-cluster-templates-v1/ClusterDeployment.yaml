@@ -1,0 +1,20 @@
+apiVersion: hive.openshift.io/v1
+kind: ClusterDeployment
+metadata:
+  name: {{ quote .Spec.ClusterName }}
+  namespace: {{ quote .Spec.ClusterName }}
+  annotations:
+    siteconfig.open-cluster-management.io/sync-wave: "1"
+    velero.io/restore-status: "true"
+spec:
+  clusterName: {{ quote .Spec.ClusterName }}
+  baseDomain: {{ quote .Spec.BaseDomain }}
+  pullSecretRef:
+    name: {{ quote .Spec.PullSecretRef.Name }}
+  clusterInstallRef:
+    group: extensions.hive.openshift.io
+    version: v1alpha1
+    kind: ImageClusterInstall
+    name: {{ quote .Spec.ClusterName }}
+  platform:
+    none: {}
