@@ -1,0 +1,94 @@
+package offline_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+
+	"github.com/axlefleet/axle/internal/testbed"
+	"github.com/axlefleet/axle/pkg/cli/command"
+	"github.com/axlefleet/axle/pkg/cli/offline"
+	"github.com/axlefleet/axle/pkg/lint"
+)
+
+func runAxle(t testing.TB, stdin string, args ...string) (stdout, stderr string, code int) {
+	var out, errOut strings.Builder
+	code = command.Run(t.Context(), args, genericiooptions.IOStreams{In: strings.NewReader(stdin), Out: &out, ErrOut: &errOut}, offline.Commands)
+	return out.String(), errOut.String(), code
+}
+
+func sharedSamples(t *testing.T, folder, pattern string) []string {
+	files, err := filepath.Glob(testbed.Shared(t, "samples", folder, pattern))
+	if err != nil || len(files) == 0 {
+		t.Fatalf("no samples match %s: %v", pattern, err)
+	}
+	return files
+}
+
+// The verdicts are those of a real API server with the originals' CRDs.
+func TestPublishedFilesGetTheServersVerdict(t *testing.T) {
+	const quote = `put it in quotes: "true"`
+	faulty := map[string][]string{
+		"ci-ran-3node.yaml":    {"spec.nodes[0].nodeLabels[custom-label/parameter1]: " + quote},
+		"ci-ran-sno-2025.yaml": {"spec.extraLabels[ManagedCluster][common]: " + quote},
+		"ci-arbiter.yaml":      {},
+	}
+	for _, file := range slices.Concat(sharedSamples(t, "sites", "*.yaml"), sharedSamples(t, "apps", "*.yaml")) {
+		stdout, _, code := runAxle(t, "", "lint", "-o", "json", file)
+		var report struct{ Findings []lint.Finding }
+		testbed.Must(t, json.Unmarshal([]byte(stdout), &report))
+		var got []string
+		for _, f := range report.Findings {
+			if f.Severity == lint.Error {
+				got = append(got, f.Field+": "+f.Fix)
+			}
+		}
+		want := faulty[filepath.Base(file)]
+		if diff := cmp.Diff(want, got); diff != "" || code != min(len(want), 1) {
+			t.Errorf("%s: exit code %d\n%s", filepath.Base(file), code, diff)
+		}
+	}
+}
+
+func TestPublishedSiteConfigsConvertAndRender(t *testing.T) {
+	for _, file := range sharedSamples(t, "sites", "legacy-*.yaml") {
+		converted, notes, code := runAxle(t, "", "convert", file)
+		if code != 0 || strings.Contains(notes, "ClusterInstance") {
+			t.Errorf("%s: exit code %d\n%s", file, code, notes)
+		}
+		if rendered, notes, _ := runAxle(t, converted, "render", "-"); !strings.Contains(rendered, "kind: AgentClusterInstall") {
+			t.Errorf("%s does not render:\n%s", file, notes)
+		}
+	}
+}
+
+// BenchmarkRepository runs each command on a kustomization of 3,500 single-node sites, a file each.
+func BenchmarkRepository(b *testing.B) {
+	for _, tc := range [][2]string{{"lint", "site.yaml"}, {"render", "site.yaml"}, {"convert", "siteconfig.yaml"}} {
+		b.Run(tc[0], func(b *testing.B) {
+			text, err := os.ReadFile(filepath.Join("testdata", tc[1]))
+			testbed.Must(b, err)
+			dir, listing := b.TempDir(), []byte("resources:\n")
+			for i := range 3500 {
+				name := fmt.Sprint("edge-", i)
+				site := strings.NewReplacer("edge-1", name, "node-1", name, "Systems/1", "Systems/"+name,
+					":00:01", fmt.Sprintf(":%02x:%02x", i/256, i%256), "192.0.2.", fmt.Sprintf("10.%d.%d.", i/256, i%256)).Replace(string(text))
+				testbed.Must(b, os.WriteFile(filepath.Join(dir, name+".yaml"), []byte(site), 0o644))
+				listing = fmt.Appendf(listing, "- %s.yaml\n", name)
+			}
+			testbed.Must(b, os.WriteFile(filepath.Join(dir, "kustomization.yaml"), listing, 0o644))
+			for b.Loop() {
+				if stdout, stderr, code := runAxle(b, "", tc[0], dir); code != 0 {
+					b.Fatalf("exit code %d: %.500s%.500s", code, stdout, stderr)
+				}
+			}
+		})
+	}
+}
