@@ -62,7 +62,7 @@ func (r *repository) checkReferences(o *object) {
 		}
 	case *appsv1.Subscription:
 		for path, reference := range map[string]string{"spec.channel": typed.Spec.Channel, "spec.secondaryChannel": typed.Spec.SecondaryChannel} {
-			channel := appsub.ChannelKey(typed.Namespace, reference)
+			channel := appsub.Key(typed.Namespace, reference)
 			r.need(o, path, "Channel", channel.Namespace, channel.Name)
 		}
 		if p := typed.Spec.Placement; p != nil && p.PlacementRef != nil {

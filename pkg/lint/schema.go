@@ -26,6 +26,7 @@ var successors = map[string]string{
 	"ClusterInstance spec.clusterLabels": "move its labels to spec.extraLabels.ManagedCluster",
 	"ClusterInstance spec.apiVIP":        "write apiVIPs, as a list",
 	"ClusterInstance spec.ingressVIP":    "write ingressVIPs, as a list",
+	"Subscription spec.package":          "rename it to name",
 }
 
 var (
@@ -137,6 +138,9 @@ func suggestField(path string, parent *structuralschema.Structural) string {
 		return "rename it to " + meant
 	}
 	for _, child := range slices.Sorted(maps.Keys(parent.Properties)) {
+		if strings.HasSuffix(strings.ToLower(name), strings.ToLower(child)) {
+			return "rename it to " + child
+		}
 		inner := parent.Properties[child]
 		if inner.Items != nil {
 			inner = *inner.Items

@@ -38,7 +38,13 @@ func TestPublishedFilesGetTheServersVerdict(t *testing.T) {
 	faulty := map[string][]string{
 		"ci-ran-3node.yaml":    {"spec.nodes[0].nodeLabels[custom-label/parameter1]: " + quote},
 		"ci-ran-sno-2025.yaml": {"spec.extraLabels[ManagedCluster][common]: " + quote},
-		"ci-arbiter.yaml":      {},
+		"ci-arbiter.yaml": {
+			"spec.extraLabels[ManagedCluster][common]: " + quote,
+			"spec.nodes[0].nodeLabels[custom-label/parameter1]: " + quote,
+			"spec.nodes[2].nodeLabels[custom-label/arbiter]: " + quote,
+		},
+		"helm-unknown-field.yaml":       {"spec.package: rename it to name"},
+		"replicaset-unknown-field.yaml": {"spec.placementRefs[0].rolloutStrategy.rolloutType: rename it to type"},
 	}
 	for _, file := range slices.Concat(sharedSamples(t, "sites", "*.yaml"), sharedSamples(t, "apps", "*.yaml")) {
 		stdout, _, code := runAxle(t, "", "lint", "-o", "json", file)
