@@ -5,7 +5,7 @@ SPOKE_CRDS := axlefleet.io_releases cluster.open-cluster-management.io_clustercl
 GROUP ?= .
 PKG ?= $(notdir $(patsubst %/,%,$(wildcard pkg/hub/*/)))
 
-.PHONY: help demo build test e2e lint generate generate-api generate-ocm generate-rbac verify
+.PHONY: help demo build test e2e bench lint generate generate-api generate-ocm generate-rbac verify
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "%-14s %s\n", $$1, $$2}' Makefile
@@ -21,6 +21,9 @@ test: ## Run every test; those that need a missing program or sample skip
 
 e2e: ## Run only the whole-system tests
 	go test -vet=off -timeout 20m -count=1 ./e2e/...
+
+bench: ## Time the hub in $KUBECONFIG, as in: make bench ARGS='accept=500 place=200'
+	go run ./e2e/bench $(ARGS)
 
 lint: ## Run go vet and golangci-lint
 	go vet ./...

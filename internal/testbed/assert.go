@@ -8,12 +8,11 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/prometheus/common/expfmt"
-	"github.com/prometheus/common/model"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/discovery"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/axlefleet/axle/internal/apimetrics"
 )
 
 const (
@@ -101,34 +100,9 @@ func (c *Cluster) AwaitGone(t testing.TB, obj client.Object) {
 // Dry runs and refused writes count; leases and access reviews do not.
 func (c *Cluster) Writes(t testing.TB) map[string]int {
 	t.Helper()
-	server, err := discovery.NewDiscoveryClientForConfig(c.Config)
+	counters, err := apimetrics.Read(t.Context(), c.Config)
 	Must(t, err)
-	text, err := server.RESTClient().Get().AbsPath("/metrics").DoRaw(t.Context())
-	Must(t, err)
-	// Parsing only this family is many times faster than parsing the page.
-	const family = "apiserver_request_total"
-	var lines strings.Builder
-	for line := range strings.Lines(string(text)) {
-		if strings.HasPrefix(line, family+"{") {
-			lines.WriteString(line)
-		}
-	}
-	parser := expfmt.NewTextParser(model.UTF8Validation)
-	families, err := parser.TextToMetricFamilies(strings.NewReader(lines.String()))
-	Must(t, err)
-	writes := map[string]int{}
-	for _, metric := range families[family].GetMetric() {
-		labels := map[string]string{}
-		for _, label := range metric.GetLabel() {
-			labels[label.GetName()] = label.GetValue()
-		}
-		verb, resource := labels["verb"], labels["resource"]
-		if verb == "GET" || verb == "LIST" || verb == "WATCH" || resource == "" || resource == "leases" || strings.HasSuffix(resource, "reviews") {
-			continue
-		}
-		writes[strings.TrimSuffix(verb+" "+resource+"/"+labels["subresource"], "/")] += int(metric.GetUntyped().GetValue())
-	}
-	return writes
+	return counters.Writes
 }
 
 // Settle waits for the cluster to go quiet, calls disturb (to restart the controllers, say), and fails if anything
