@@ -1,0 +1,14 @@
+// Package cli is the axle command.
+package cli
+
+import (
+	"github.com/axlefleet/axle/pkg/cli/command"
+	"github.com/axlefleet/axle/pkg/cli/install"
+	"github.com/axlefleet/axle/pkg/cli/offline"
+	"github.com/axlefleet/axle/pkg/cli/sandbox"
+)
+
+// Main runs the process's command line and returns its exit code.
+func Main() int {
+	return command.Main(sandbox.Commands, install.Commands, offline.Commands)
+}
