@@ -3,12 +3,14 @@ package convert
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/axlefleet/axle/pkg/lint"
 	"github.com/axlefleet/axle/pkg/manifest"
+	"github.com/axlefleet/axle/pkg/spelling"
 )
 
 // ReadDir returns the files, by name, of a folder that a definition in file refers to.
@@ -65,6 +67,8 @@ func All(ctx context.Context, documents []manifest.Document, readDir ReadDir) ([
 				c.report(lint.Warning, repeat.Field, "is set twice, and only the last value is carried over", "remove one, or put --- between the two objects")
 			}
 			formats[i].convert(c)
+		} else if meant := spelling.Closest(d.GetKind(), Formats()); meant != "" {
+			c.report(lint.Error, "kind", fmt.Sprintf("%q of %q cannot be converted", d.GetKind(), d.GetAPIVersion()), "use "+meant+", and check the apiVersion")
 		}
 		return c
 	})

@@ -74,7 +74,7 @@ func compile(crd *apiextensionsv1.CustomResourceDefinition, version apiextension
 func (c catalog) checkUnserved(o *object) {
 	got := o.GroupVersionKind()
 	kindsInGroup, versionsOfKind := map[string]bool{}, map[string]bool{}
-	for gvk := range c {
+	for _, gvk := range append(slices.Collect(maps.Keys(c)), LegacySite.WithVersion("v1")) {
 		if gvk.GroupVersion() == got.GroupVersion() {
 			kindsInGroup[gvk.Kind] = true
 		}

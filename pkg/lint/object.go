@@ -77,7 +77,10 @@ func explain(fault *field.Error) (message, fix string) {
 	detail, value := restatedField.ReplaceAllString(fault.Detail, ""), show(fault.BadValue)
 	switch fault.Type {
 	case field.ErrorTypeRequired:
-		return "is required", cmp.Or(detail, "add it")
+		if detail == "" || strings.HasSuffix(detail, "is required") {
+			detail = "add it"
+		}
+		return "is required", detail
 	case field.ErrorTypeNotSupported:
 		return value + " is not allowed", "use one of " + strings.TrimPrefix(detail, "supported values: ")
 	case field.ErrorTypeDuplicate:

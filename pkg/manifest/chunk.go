@@ -39,6 +39,9 @@ type chunk struct {
 func split(text []byte) []*chunk {
 	// Neither decoder fails: bytes that are not text are left for the parser to report.
 	text, _, _ = transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), text)
+	if !bytes.Contains(text, []byte("\n")) {
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+	}
 	var chunks []*chunk
 	start, startLine, offset, number, inPrologue := 0, 1, 0, 1, false
 	for line := range bytes.Lines(text) {
@@ -114,8 +117,33 @@ func (c *chunk) parse(file string) (any, error) {
 		if line, err := strconv.Atoi(parts[1]); err == nil {
 			fault.Line = c.line + line - 1
 		}
+		c.blameSlip(fault)
 	}
 	return nil, fault
+}
+
+// slips are what editors and web pages leave in YAML. They are hard to see, and the parser names only their effect.
+var slips = []struct {
+	pattern *regexp.Regexp
+	advice  string
+}{
+	{regexp.MustCompile(`^ *\t\s*[^\s#]`), "is indented with a tab; use spaces"},
+	{regexp.MustCompile(`(^ *|:|-)\x{a0}`), "has a no-break space; use a plain one"},
+	{regexp.MustCompile("^```"), "is a Markdown fence; remove it"},
+}
+
+// blameSlip names a slip on the line of a fault, or on one next to it.
+func (c *chunk) blameSlip(fault *Error) {
+	number := c.line
+	for line := range bytes.Lines(c.text) {
+		for _, slip := range slips {
+			if number >= fault.Line-1 && number <= fault.Line+1 && slip.pattern.Match(line) {
+				fault.Message += fmt.Sprintf(": line %d %s", number, slip.advice)
+				return
+			}
+		}
+		number++
+	}
 }
 
 // unmarshal uses the parser that kubectl does, so that words such as "yes" mean the same here.

@@ -31,6 +31,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for name, text := range map[string]string{
 		"plain":           plain,
 		"CRLF":            strings.ReplaceAll(plain, "\n", "\r\n"),
+		"CR":              strings.ReplaceAll(plain, "\n", "\r"),
 		"BOM":             "\ufeff---\n" + plain,
 		"UTF-16":          utf16,
 		"empty documents": "# title\n---\n--- # nothing\n" + plain + "...\n---\n~\n---",
@@ -83,6 +84,9 @@ func TestFaultsNameTheirLineAndReturnNothing(t *testing.T) {
 		"  a: 1\nb: 2\n":                    "invalid YAML",
 		"{a: 1}\n{b: 2}\n":                  "invalid YAML",
 		"a: \xff\n":                         "UTF-8",
+		"a:\n\tb: 1\n":                      "line 2 is indented with a tab",
+		"a:\u00a01\nb: 2\n":                 "line 1 has a no-break space",
+		"```yaml\na: 1\n```\n":              "line 1 is a Markdown fence",
 		"a: .inf":                           "put it in quotes",
 		"a: " + strings.Repeat("x", 17<<20): "limit of 16 MiB",
 		"a: " + strings.Repeat("[", 200) + strings.Repeat("]", 200):                        "nesting limit of 200",
@@ -103,6 +107,15 @@ func TestOtherYAML(t *testing.T) {
 	values, err := manifest.Values("f", text)
 	if diff := cmp.Diff([]any{[]any{map[string]any{"op": "add"}}, map[string]any{"kind": "A"}}, values); err != nil || diff != "" {
 		t.Error(err, diff)
+	}
+}
+
+func TestTextIsAsWritten(t *testing.T) {
+	d := decode(t, "{release: 4.10, enabled: no, name: a, absent: ~}")[0]
+	for name, want := range map[string]string{"release": "4.10", "enabled": "no", "name": "a", "absent": ""} {
+		if got := d.Text(name, d.Object[name]); got != want {
+			t.Errorf("%s is %q, want %q", name, got, want)
+		}
 	}
 }
 

@@ -4,6 +4,7 @@ package offline
 import (
 	"bytes"
 	"fmt"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -28,6 +29,8 @@ func withPaths(cmd *cobra.Command, run func(cmd *cobra.Command, paths []string) 
 		if len(paths) == 0 {
 			return command.Usagef("name a file or a folder, or - for standard input")
 		}
+		// Parsing makes mostly garbage, and the command is soon over: a fifth of its time is worth some memory.
+		defer debug.SetGCPercent(debug.SetGCPercent(300))
 		return run(cmd, paths)
 	}
 	return cmd

@@ -35,7 +35,7 @@ a folder, a kustomization or - for standard input. Whatever cannot be carried ov
 			return err
 		}
 		if len(objects) == 0 {
-			return fmt.Errorf("found no %s", strings.Join(convert.Formats(), " or "))
+			return in.lacks(strings.Join(convert.Formats(), " or "))
 		}
 		return printBatches(env, format, manifest.Map(slices.Collect(slices.Chunk(objects, 1)),
 			func(objects []*unstructured.Unstructured) batch { return encode(format, objects) }))

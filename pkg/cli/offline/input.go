@@ -2,6 +2,7 @@ package offline
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -9,9 +10,11 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/kustomize/api/konfig"
 
 	"github.com/axlefleet/axle/pkg/cli/command"
+	"github.com/axlefleet/axle/pkg/kube"
 	"github.com/axlefleet/axle/pkg/lint"
 	"github.com/axlefleet/axle/pkg/manifest"
 )
@@ -32,6 +35,18 @@ func (in *input) add(parts ...input) {
 		in.fleetFolders = append(in.fleetFolders, part.fleetFolders...)
 		in.findings = append(in.findings, part.findings...)
 	}
+}
+
+// lacks is the error for input that holds nothing for a command to work on.
+func (in *input) lacks(wanted string) error {
+	kinds := sets.New[string]()
+	for _, d := range in.documents {
+		kinds.Insert(fmt.Sprintf("%q (%s)", d.GetKind(), d.GetAPIVersion()))
+	}
+	if len(kinds) == 0 {
+		return fmt.Errorf("found no %s: the input holds no object", wanted)
+	}
+	return fmt.Errorf("found no %s, only %s", wanted, kube.Names(kinds.UnsortedList()))
 }
 
 func failed(path string, err error) input { return input{findings: lint.FromError(path, cause(err))} }

@@ -2,7 +2,6 @@ package offline
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -45,7 +44,7 @@ If anything is faulty, nothing is printed and the exit code is 1.`,
 			return err
 		}
 		if len(batches) == 0 {
-			return errors.New("found no ClusterInstance and no Fleet folder")
+			return in.lacks("ClusterInstance or Fleet folder")
 		}
 		if slices.ContainsFunc(batches, lacksReleaseImage) {
 			env.Notef("warning: %s stands in for the release image; pass the ClusterImageSet's file, or --release-image", lint.UnknownReleaseImage)
