@@ -5,7 +5,9 @@ import (
 	"encoding/base64"
 	"errors"
 
+	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/strategicpatch"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
 	"github.com/axlefleet/axle/pkg/join"
@@ -22,6 +24,8 @@ type Klusterlet struct {
 	Bootstrap []byte
 	// SpokeURL is the address of the cluster's own API server that the agent publishes, if any.
 	SpokeURL string
+	// PodPatch, if any, is a strategic merge patch of the agent's PodSpec.
+	PodPatch map[string]any
 }
 
 // KlusterletCRDs returns the definitions that the agent installs on its cluster when it starts.
@@ -64,5 +68,10 @@ func (k Klusterlet) configure(deployment *unstructured.Unstructured) error {
 		args = append(args, "--spoke-external-server-urls="+k.SpokeURL)
 	}
 	container["image"], container["args"] = k.Image, args
-	return unstructured.SetNestedSlice(deployment.Object, containers, path...)
+	if err := unstructured.SetNestedSlice(deployment.Object, containers, path...); err != nil || len(k.PodPatch) == 0 {
+		return err
+	}
+	patch := map[string]any{"spec": map[string]any{"template": map[string]any{"spec": k.PodPatch}}}
+	deployment.Object, err = strategicpatch.StrategicMergeMapPatch(deployment.Object, patch, &appsv1.Deployment{})
+	return err
 }

@@ -54,6 +54,13 @@ spec:
       authorizer.group('rbac.authorization.k8s.io').resource('clusterroles').check('escalate').allowed()
     reason: Forbidden
     message: "label local-cluster=true installs an agent on the hub itself, which needs escalate on clusterroles"
+  # These choose what runs on the cluster as its administrator.
+  - expression: >-
+      ['axlefleet.io/agent-pod', 'axlefleet.io/agent-registry'].all(key,
+        object.metadata.?annotations[?key] == (variables.created ? optional.none() : oldObject.metadata.?annotations[?key])) ||
+      authorizer.group('register.open-cluster-management.io').resource('managedclusters').subresource('accept').name(variables.name).check('update').allowed()
+    reason: Forbidden
+    message: "changing annotation axlefleet.io/agent-pod or agent-registry needs update on managedclusters/accept in group register.open-cluster-management.io"
   - expression: >-
       variables.created ||
       variables.taints.all(t, !has(t.timeAdded) || dyn(t.timeAdded) == null || t in oldObject.spec.?taints.orValue([])) ||

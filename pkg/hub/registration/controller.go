@@ -70,7 +70,7 @@ func setupClusters(mgr ctrl.Manager, consistent client.Client) error {
 		Watches(&rbacv1.ClusterRoleBinding{}, byLabel, changes).
 		Watches(&rbacv1.RoleBinding{}, byLabel, changes).
 		Watches(&coordinationv1.Lease{}, byLabel, builder.WithPredicates(beats.predicate())).
-		Watches(&clusterv1beta2.ManagedClusterSet{}, handler.EnqueueRequestsFromMapFunc(r.membersGivenNamespaces), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
+		Watches(&clusterv1beta2.ManagedClusterSet{}, clusterset.EnqueueAssigned(mgr.GetClient()), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		WithOptions(controller.Options{
 			MaxConcurrentReconciles: clusterWorkers,
 			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](10*time.Millisecond, longestRetry),
@@ -84,22 +84,6 @@ func labelledCluster(_ context.Context, obj client.Object) []reconcile.Request {
 		return nil
 	}
 	return []reconcile.Request{{NamespacedName: client.ObjectKey{Name: name}}}
-}
-
-func (r *clusters) membersGivenNamespaces(ctx context.Context, obj client.Object) []reconcile.Request {
-	set := obj.(*clusterv1beta2.ManagedClusterSet)
-	if len(set.Spec.ManagedNamespaces) == 0 {
-		return nil
-	}
-	members, err := clusterset.Members(ctx, r.client, set)
-	if err != nil {
-		ctrl.LoggerFrom(ctx).Error(err, "Cannot find the members of a set", "set", set.Name)
-	}
-	requests := make([]reconcile.Request, len(members))
-	for i := range members {
-		requests[i].Name = members[i].Name
-	}
-	return requests
 }
 
 // Reconcile implements reconcile.Reconciler.

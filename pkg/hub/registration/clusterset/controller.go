@@ -4,6 +4,7 @@ package clusterset
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -114,12 +115,14 @@ func (r *sets) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result
 
 // emptiness gives no count, which would cost a write for every cluster that joins.
 func (r *sets) emptiness(ctx context.Context, set *clusterv1beta2.ManagedClusterSet) (metav1.Condition, error) {
-	if _, invalid := schedule.NewSet(set); invalid != nil {
+	rule, invalid := schedule.NewSet(set)
+	if invalid != nil {
 		//nolint:nilerr // Only an edit mends a selector.
 		return metav1.Condition{Status: metav1.ConditionUnknown, Reason: "InvalidSelector", Message: kube.Message(invalid.Error())}, nil
 	}
-	members, err := Members(ctx, r.client, set)
-	if len(members) == 0 {
+	clusters := &clusterv1.ManagedClusterList{}
+	err := r.client.List(ctx, clusters, client.UnsafeDisableDeepCopy)
+	if !slices.ContainsFunc(clusters.Items, func(cluster clusterv1.ManagedCluster) bool { return rule.Has(cluster.Labels) }) {
 		return metav1.Condition{Status: metav1.ConditionTrue, Reason: "NoClusterMatched", Message: "No cluster is in this set"}, err
 	}
 	return metav1.Condition{Status: metav1.ConditionFalse, Reason: "ClustersSelected", Message: "At least one cluster is in this set"}, nil

@@ -97,10 +97,8 @@ func (r *installer) Reconcile(ctx context.Context, cluster *clusterv1.ManagedClu
 	if err != nil {
 		return ctrl.Result{}, err
 	}
-	if mode := cluster.Annotations[deployModeAnnotation]; strings.EqualFold(mode, "Hosted") && !join.Available(cluster) {
-		return ctrl.Result{}, r.report(ctx, cluster, func() {
-			note(cluster, ReasonFailed, "annotation "+deployModeAnnotation+": Axle runs the agent on the cluster itself, never hosted; remove the annotation to import")
-		})
+	if fault := checkAnnotations(cluster); fault != nil {
+		return ctrl.Result{}, r.report(ctx, cluster, func() { note(cluster, ReasonFailed, fault.Error()) })
 	}
 	if len(sources) == 0 || metav1.HasAnnotation(cluster.ObjectMeta, disableAnnotation) {
 		return ctrl.Result{}, r.withdrawFailure(ctx, cluster)
@@ -128,7 +126,7 @@ func (r *installer) due(ctx context.Context, cluster *clusterv1.ManagedCluster, 
 	if source.unused(cluster) || askedAgain(cluster) {
 		return true, nil
 	}
-	if revision := cluster.Annotations[revisionAnnotation]; revision == "" || revision == r.revision {
+	if revision := cluster.Annotations[revisionAnnotation]; revision == "" || revision == r.revision(cluster) {
 		return false, nil
 	}
 	config := &corev1.ConfigMap{}
@@ -152,7 +150,7 @@ func (r *installer) converge(ctx context.Context, cluster *clusterv1.ManagedClus
 	stored := cluster.DeepCopy()
 	markUsed(cluster, sources)
 	if due {
-		cluster.Annotations[revisionAnnotation] = r.revision
+		cluster.Annotations[revisionAnnotation] = r.revision(cluster)
 	}
 	if due && askedAgain(cluster) {
 		cluster.Annotations[immediateAnnotation] = "Completed"
@@ -178,7 +176,7 @@ func (r *installer) install(ctx context.Context, cluster *clusterv1.ManagedClust
 	if err != nil {
 		return err
 	}
-	objects, err := r.objects(cluster.Name, token.Token, spokeURL)
+	objects, err := r.objects(cluster, token.Token, spokeURL)
 	if err != nil {
 		return err
 	}
@@ -198,7 +196,7 @@ func (r *installer) install(ctx context.Context, cluster *clusterv1.ManagedClust
 	if err != nil {
 		return err
 	}
-	if err := kube.Install(ctx, spoke, fieldManager, objects); err != nil {
+	if err := Install(ctx, spoke, objects); err != nil {
 		return err
 	}
 	return r.report(ctx, cluster, func() {

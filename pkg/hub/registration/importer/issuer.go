@@ -2,6 +2,7 @@ package importer
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"sync"
 	"time"
@@ -72,8 +73,8 @@ type issuer struct {
 	endpoint Endpoint
 	image    string
 	lifetime time.Duration
-	// revision changes when manifests would differ in more than their cluster and token.
-	revision string
+	// digest covers what all clusters' manifests have in common.
+	digest [sha256.Size]byte
 }
 
 // token returns a new token with which to ask for the cluster's certificate, and the account that it belongs to.
@@ -93,16 +94,25 @@ func (i *issuer) token(ctx context.Context, cluster *clusterv1.ManagedCluster) (
 	return request.Status, account, nil
 }
 
-func (i *issuer) objects(cluster, token, spokeURL string) ([]*unstructured.Unstructured, error) {
+func (i *issuer) objects(cluster *clusterv1.ManagedCluster, token, spokeURL string) ([]*unstructured.Unstructured, error) {
 	bootstrap, err := i.endpoint.Kubeconfig(token)
 	if err != nil {
 		return nil, err
 	}
-	return deploy.Klusterlet{Cluster: cluster, Image: i.image, Bootstrap: bootstrap, SpokeURL: spokeURL}.Objects()
+	agent := deploy.Klusterlet{Cluster: cluster.Name, Image: i.image, Bootstrap: bootstrap, SpokeURL: spokeURL}
+	if err := shape(&agent, cluster); err != nil {
+		return nil, err
+	}
+	return agent.Objects()
+}
+
+// revision changes when a cluster's manifests would differ in more than their token.
+func (i *issuer) revision(cluster *clusterv1.ManagedCluster) string {
+	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%x %q", i.digest, shapeOf(cluster))))
 }
 
 // manifests is the data of an import Secret.
-func (i *issuer) manifests(cluster, token string) (map[string][]byte, error) {
+func (i *issuer) manifests(cluster *clusterv1.ManagedCluster, token string) (map[string][]byte, error) {
 	crds, err := claimCRD()
 	if err != nil {
 		return nil, err

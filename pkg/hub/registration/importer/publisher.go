@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/axlefleet/axle/deploy"
 	"github.com/axlefleet/axle/pkg/join"
 	"github.com/axlefleet/axle/pkg/kube"
 )
@@ -35,7 +36,8 @@ type publisher struct {
 
 func setupPublisher(mgr ctrl.Manager, issuer *issuer) error {
 	admission := predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
-		return !importable(e.ObjectOld.(*clusterv1.ManagedCluster)) && importable(e.ObjectNew.(*clusterv1.ManagedCluster))
+		before, after := e.ObjectOld.(*clusterv1.ManagedCluster), e.ObjectNew.(*clusterv1.ManagedCluster)
+		return importable(after) && (!importable(before) || shapeOf(before) != shapeOf(after))
 	}}
 	published := predicate.NewPredicateFuncs(func(secret client.Object) bool {
 		return client.ObjectKeyFromObject(secret) == SecretKey(secret.GetNamespace())
@@ -65,7 +67,8 @@ func cachedSecret(ctx context.Context, cache client.Reader, key client.ObjectKey
 
 // Reconcile writes the import Secret if it is missing, out of date or in the last fifth of its token's life.
 func (r *publisher) Reconcile(ctx context.Context, cluster *clusterv1.ManagedCluster) (ctrl.Result, error) {
-	if !importable(cluster) {
+	if !importable(cluster) || shape(&deploy.Klusterlet{}, cluster) != nil {
+		// The installer reports a bad annotation, and the last good manifests stay.
 		return ctrl.Result{}, nil
 	}
 	key := SecretKey(cluster.Name)
@@ -74,7 +77,7 @@ func (r *publisher) Reconcile(ctx context.Context, cluster *clusterv1.ManagedClu
 		return ctrl.Result{}, err
 	}
 	renewAt, _ := time.Parse(time.RFC3339, current.Annotations[renewAnnotation])
-	if left := time.Until(renewAt); left > 0 && current.Annotations[revisionAnnotation] == r.revision {
+	if left := time.Until(renewAt); left > 0 && current.Annotations[revisionAnnotation] == r.revision(cluster) {
 		return ctrl.Result{RequeueAfter: left}, nil
 	}
 
@@ -82,7 +85,7 @@ func (r *publisher) Reconcile(ctx context.Context, cluster *clusterv1.ManagedClu
 	if err != nil {
 		return ctrl.Result{}, err
 	}
-	data, err := r.manifests(cluster.Name, token.Token)
+	data, err := r.manifests(cluster, token.Token)
 	if err != nil {
 		return ctrl.Result{}, err
 	}
@@ -97,6 +100,6 @@ func (r *publisher) Reconcile(ctx context.Context, cluster *clusterv1.ManagedClu
 	}
 	renewAt = token.ExpirationTimestamp.Add(-time.Until(token.ExpirationTimestamp.Time) / 5)
 	secret := &corev1.Secret{ObjectMeta: owned, Data: data}
-	secret.Name, secret.Annotations = key.Name, map[string]string{revisionAnnotation: r.revision, renewAnnotation: renewAt.UTC().Format(time.RFC3339)}
+	secret.Name, secret.Annotations = key.Name, map[string]string{revisionAnnotation: r.revision(cluster), renewAnnotation: renewAt.UTC().Format(time.RFC3339)}
 	return ctrl.Result{}, kube.Apply(ctx, r.client, fieldManager, secret)
 }

@@ -16,6 +16,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"k8s.io/client-go/util/cert"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 
 	"github.com/axlefleet/axle/pkg/join"
@@ -110,10 +111,10 @@ func Setup(mgr ctrl.Manager, options Options) error {
 	if issuer.lifetime < shortestTokenLifetime {
 		return fmt.Errorf("--bootstrap-token-lifetime: %s is under Kubernetes' limit of %s", issuer.lifetime, shortestTokenLifetime)
 	}
-	sample, err := issuer.manifests("", "")
+	sample, err := issuer.manifests(&clusterv1.ManagedCluster{}, "")
 	if err != nil {
 		return err
 	}
-	issuer.revision = fmt.Sprintf("%.8x", sha256.Sum256(sample[ImportKey]))
+	issuer.digest = sha256.Sum256(sample[ImportKey])
 	return errors.Join(setupPublisher(mgr, issuer), setupInstaller(mgr, issuer))
 }

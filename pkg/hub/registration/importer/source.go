@@ -18,7 +18,6 @@ const AutoImportSecret = "auto-import-secret"
 const (
 	disableAnnotation    = "import.open-cluster-management.io/disable-auto-import"
 	immediateAnnotation  = "import.open-cluster-management.io/immediate-import"
-	deployModeAnnotation = "import.open-cluster-management.io/klusterlet-deploy-mode"
 	keepAnnotation       = "managedcluster-import-controller.open-cluster-management.io/keeping-auto-import-secret"
 	createdViaAnnotation = "open-cluster-management/created-via"
 	// usedAnnotation lists the sources that were there at the last import, so that each is used once.

@@ -38,11 +38,8 @@ func CheckVacant(ctx context.Context, spoke client.Reader, cluster string) error
 	return nil
 }
 
-// Install applies a cluster's import manifests to it, unless it has some other agent.
-func Install(ctx context.Context, spoke client.Client, cluster string, objects []*unstructured.Unstructured) error {
-	if err := CheckVacant(ctx, spoke, cluster); err != nil {
-		return err
-	}
+// Install applies import manifests to a cluster that has passed CheckVacant.
+func Install(ctx context.Context, spoke client.Client, objects []*unstructured.Unstructured) error {
 	return kube.Install(ctx, spoke, fieldManager, objects)
 }
 

@@ -7,22 +7,38 @@ import (
 
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1beta2 "open-cluster-management.io/api/cluster/v1beta2"
+	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/axlefleet/axle/pkg/schedule"
 )
 
-// Members returns the clusters in a set. They are the cache's own: read them only.
-func Members(ctx context.Context, c client.Reader, set *clusterv1beta2.ManagedClusterSet) ([]clusterv1.ManagedCluster, error) {
-	rule, err := schedule.NewSet(set)
-	if err != nil {
-		return nil, err
-	}
-	clusters := &clusterv1.ManagedClusterList{}
-	if err := c.List(ctx, clusters, client.UnsafeDisableDeepCopy, client.DisableReadYourWritesConsistency); err != nil {
-		return nil, err
-	}
-	return slices.DeleteFunc(clusters.Items, func(cluster clusterv1.ManagedCluster) bool { return !rule.Has(cluster.Labels) }), nil
+type entry = clusterv1.ClusterSetManagedNamespaceConfig
+
+// EnqueueAssigned maps a set to the clusters that have, or should have, namespaces from it.
+func EnqueueAssigned(c client.Reader) handler.EventHandler {
+	return handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, obj client.Object) []reconcile.Request {
+		set := obj.(*clusterv1beta2.ManagedClusterSet)
+		if len(set.Spec.ManagedNamespaces) == 0 {
+			return nil
+		}
+		clusters := &clusterv1.ManagedClusterList{}
+		if err := c.List(ctx, clusters, client.UnsafeDisableDeepCopy); err != nil {
+			ctrl.LoggerFrom(ctx).Error(err, "Cannot list clusters")
+		}
+		rule, invalid := schedule.NewSet(set)
+		fromSet := func(e entry) bool { return e.ClusterSet == set.Name }
+		var requests []reconcile.Request
+		for i := range clusters.Items {
+			cluster := &clusters.Items[i]
+			if (invalid == nil && rule.Has(cluster.Labels)) || slices.ContainsFunc(cluster.Status.ManagedNamespaces, fromSet) {
+				requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(cluster)})
+			}
+		}
+		return requests
+	})
 }
 
 // AssignNamespaces lists in a cluster's status the namespaces that its sets ask for, with what its agent said of each.
@@ -31,7 +47,6 @@ func AssignNamespaces(ctx context.Context, c client.Reader, cluster *clusterv1.M
 	if err := c.List(ctx, sets, client.UnsafeDisableDeepCopy); err != nil {
 		return err
 	}
-	type entry = clusterv1.ClusterSetManagedNamespaceConfig
 	order := func(a, b entry) int {
 		return cmp.Or(cmp.Compare(a.ClusterSet, b.ClusterSet), cmp.Compare(a.Name, b.Name))
 	}
