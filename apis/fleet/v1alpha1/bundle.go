@@ -70,8 +70,11 @@ type BundleSpec struct {
 	ValuesHash string `json:"valuesHash,omitempty"`
 }
 
-// AllMatches is the TargetCustomizationMode that merges every matching target.
-const AllMatches = "AllMatches"
+// The values of TargetCustomizationMode.
+const (
+	FirstMatch = "FirstMatch"
+	AllMatches = "AllMatches"
+)
 
 // BundleResource is one file.
 type BundleResource struct {

@@ -239,14 +239,15 @@ type ClusterRegistration struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec   ClusterRegistrationSpec   `json:"spec,omitempty"`
+	Spec   ClusterRegistrationSpec   `json:"spec"`
 	Status ClusterRegistrationStatus `json:"status,omitempty"`
 }
 
 // ClusterRegistrationSpec identifies the cluster that asks.
 type ClusterRegistrationSpec struct {
 	// ClientID finds the Cluster with the same ID, or names a new one.
-	ClientID string `json:"clientID,omitempty"`
+	// +kubebuilder:validation:MinLength=1
+	ClientID string `json:"clientID"`
 	// ClientRandom is a secret of the requester's, from which the name of its credential's Secret derives.
 	ClientRandom string `json:"clientRandom,omitempty"`
 	// ClusterLabels are put on a new Cluster, less those under fleet.cattle.io and management.cattle.io.

@@ -50,6 +50,7 @@ spec:
               clientID:
                 description: ClientID finds the Cluster with the same ID, or names
                   a new one.
+                minLength: 1
                 type: string
               clientRandom:
                 description: ClientRandom is a secret of the requester's, from which
@@ -61,6 +62,8 @@ spec:
                 description: ClusterLabels are put on a new Cluster, less those under
                   fleet.cattle.io and management.cattle.io.
                 type: object
+            required:
+            - clientID
             type: object
           status:
             description: ClusterRegistrationStatus is the answer.
@@ -72,6 +75,8 @@ spec:
                 description: Granted is true once the credential is ready.
                 type: boolean
             type: object
+        required:
+        - spec
         type: object
     served: true
     storage: true

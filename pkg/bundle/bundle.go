@@ -1,0 +1,237 @@
+package bundle
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
+	fleetv1 "github.com/axlefleet/axle/apis/fleet/v1alpha1"
+)
+
+// Input is a bundle as it is written.
+type Input struct {
+	Workspace, Name string
+	Spec            *fleetv1.BundleSpec
+	Files           Files
+	// Content is the name of the Content that holds the files.
+	Content string
+	// Commit is the commit that last changed the bundle, if it came from Git.
+	Commit string
+	// Succeeds names the bundles whose objects this one may take over.
+	Succeeds []string
+	// Dir is put before the names of files in messages.
+	Dir string
+}
+
+// Bundle works out what each cluster gets. It remembers its answers, so clusters that are alike share one
+// Deployment and a random template is not run twice. It is not safe for concurrent use.
+type Bundle struct {
+	Input
+
+	targets, restrictions, partitions Matchers
+
+	variants    map[string]*variant
+	deployments map[string]outcome
+}
+
+// Deployment is a bundle on one cluster.
+type Deployment struct {
+	// ID changes when the files or the options that affect the release do.
+	ID string
+	// Options are merged, and their values expanded.
+	Options Options
+	// Files are the payload. Deployments with the same Layout have the same.
+	Files  Files
+	Layout string
+	// Release lacks only its payload's digest.
+	Release axlev1.ReleaseSpec
+}
+
+// variant is the bundle under one set of customizations.
+type variant struct {
+	options Options
+	layout  *layout
+	err     error
+}
+
+type outcome struct {
+	deployment *Deployment
+	err        error
+}
+
+// New checks a bundle, and returns all its faults at once.
+func New(in Input) (*Bundle, error) {
+	b := &Bundle{Input: in, variants: map[string]*variant{}, deployments: map[string]outcome{}}
+	var root *field.Path
+	if in.Dir == "" {
+		root = field.NewPath("spec")
+	}
+	var targetErrs, restrictionErrs field.ErrorList
+	b.targets, targetErrs = NewMatchers(targetsOf(in.Spec), root.Child("targets"))
+	b.restrictions, restrictionErrs = NewMatchers(in.Spec.TargetRestrictions, root.Child("targetRestrictions"))
+	errs := slices.Concat(targetErrs, restrictionErrs, b.compileStrategy(root.Child("rolloutStrategy")),
+		validateOptions(&in.Spec.BundleDeploymentOptions, root), validateDependencies(in.Spec.DependsOn, root.Child("dependsOn")))
+	for i := range in.Spec.Targets {
+		errs = append(errs, validateOptions(&in.Spec.Targets[i].BundleDeploymentOptions, root.Child("targets").Index(i))...)
+	}
+	if modes := []string{"", fleetv1.FirstMatch, fleetv1.AllMatches}; !slices.Contains(modes, in.Spec.TargetCustomizationMode) {
+		errs = append(errs, field.NotSupported(root.Child("targetCustomizationMode"), in.Spec.TargetCustomizationMode, modes[1:]))
+	}
+	slices.SortStableFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })
+	return b, errs.ToAggregate()
+}
+
+func validateOptions(o *Options, path *field.Path) field.ErrorList {
+	errs := slices.Concat(
+		metavalidation.ValidateLabels(o.NamespaceLabels, path.Child("namespaceLabels")),
+		apivalidation.ValidateAnnotations(o.NamespaceAnnotations, path.Child("namespaceAnnotations")),
+		validateSelector(o.AllowedTargetNamespaceSelector, path.Child("allowedTargetNamespaceSelector")))
+	for key, name := range map[string]string{"namespace": o.TargetNamespace, "defaultNamespace": o.DefaultNamespace} {
+		if name != "" && len(validation.IsDNS1123Label(name)) > 0 {
+			errs = append(errs, field.Invalid(path.Child(key), name, "must be the name of a namespace"))
+		}
+	}
+	helm := deref(o.Helm)
+	if name := helm.ReleaseName; name != "" && (len(name) > maxReleaseName || len(validation.IsDNS1123Subdomain(name)) > 0) {
+		errs = append(errs, field.Invalid(path.Child("helm", "releaseName"), name, "must be at most 53 lower-case letters, digits, dashes and dots"))
+	}
+	if raw := deref(helm.Values).Raw; len(raw) > 0 && !bytes.HasPrefix(raw, []byte("{")) {
+		errs = append(errs, field.Invalid(path.Child("helm", "values"), field.OmitValueType{}, "must be a mapping"))
+	}
+	for i, resource := range o.DownstreamResources {
+		if !strings.EqualFold(resource.Kind, "Secret") && !strings.EqualFold(resource.Kind, "ConfigMap") {
+			errs = append(errs, field.NotSupported(path.Child("downstreamResources").Index(i).Child("kind"), resource.Kind, []string{"ConfigMap", "Secret"}))
+		}
+	}
+	if len(o.Overwrites) > 0 {
+		errs = append(errs, field.Forbidden(path.Child("overwrites"), "objects are handed over between a GitRepo's bundles without it"))
+	}
+	return errs
+}
+
+func validateDependencies(dependencies []fleetv1.BundleRef, path *field.Path) field.ErrorList {
+	var errs field.ErrorList
+	for i, dependency := range dependencies {
+		if dependency.Name == "" && dependency.Selector == nil {
+			errs = append(errs, field.Required(path.Index(i), "give a name or a selector"))
+		}
+		errs = append(errs, validateSelector(dependency.Selector, path.Index(i).Child("selector"))...)
+		for _, state := range dependency.AcceptedStates {
+			if _, known := engineStates[state]; !known {
+				errs = append(errs, field.NotSupported(path.Index(i).Child("acceptedStates"), state, slices.Sorted(maps.Keys(engineStates))))
+			}
+		}
+	}
+	return errs
+}
+
+func validateSelector(selector *metav1.LabelSelector, path *field.Path) field.ErrorList {
+	return metavalidation.ValidateLabelSelector(selector, metavalidation.LabelSelectorValidationOptions{}, path)
+}
+
+// Deploy returns what a cluster gets under the customizations that Match gave. The result is shared: do not change it.
+func (b *Bundle) Deploy(c *Cluster, customizations []int) (*Deployment, error) {
+	layoutKey := fmt.Sprint(customizations)
+	v := b.variant(customizations)
+	if v.err != nil {
+		return nil, v.err
+	}
+	options := v.options
+	key := layoutKey + c.Spec.AgentNamespace
+	var data map[string]any
+	if options.Helm != nil && dependsOnCluster(options.Helm) {
+		data = templateData(c)
+		key += Digest(toJSON(data))
+	}
+	result, known := b.deployments[key]
+	if known {
+		return result.deployment, result.err
+	}
+	if data != nil {
+		var values map[string]any
+		values, result.err = expandValues(options.Helm, data)
+		options.Helm = new(*options.Helm)
+		options.Helm.Values, options.Helm.TemplateValues = rawValues(values), nil
+	}
+	if result.err == nil {
+		result.deployment = &Deployment{
+			ID: b.deploymentID(options), Options: options, Files: v.layout.files, Layout: layoutKey,
+			Release: b.release(&options, v.layout, c.Spec.AgentNamespace),
+		}
+	}
+	b.deployments[key] = result
+	return result.deployment, result.err
+}
+
+func (b *Bundle) variant(customizations []int) *variant {
+	key := fmt.Sprint(customizations)
+	if b.variants[key] == nil {
+		v := &variant{options: b.Spec.BundleDeploymentOptions}
+		for _, i := range customizations {
+			v.options = merge(v.options, &b.Spec.Targets[i].BundleDeploymentOptions)
+		}
+		v.layout, v.err = b.layOut(&v.options)
+		b.variants[key] = v
+	}
+	return b.variants[key]
+}
+
+func (b *Bundle) deploymentID(options Options) string {
+	options.Diff, options.CorrectDrift = nil, nil
+	return b.Content + ":" + Digest(toJSON(options))
+}
+
+// Review tries each target on its own, whether or not a cluster matches it. It returns what Fleet would pass over in
+// silence, and the faults that a matching cluster would meet whatever its labels.
+func (b *Bundle) Review() (warnings []string, faults []error) {
+	variants := map[string]*variant{}
+	if len(b.Spec.Targets) == 0 {
+		variants[""] = b.variant(nil)
+	}
+	for i := range b.Spec.Targets {
+		target := &b.Spec.Targets[i]
+		name := "target " + cmp.Or(target.Name, fmt.Sprintf("target%03d", i))
+		if target.Target == (fleetv1.Target{Name: target.Name}) {
+			warnings = append(warnings, name+" has no test, so it matches no cluster; clusterSelector: {} matches all")
+		}
+		for _, option := range ignoredInCustomization(&target.BundleDeploymentOptions) {
+			warnings = append(warnings, fmt.Sprintf("%s: %s is ignored in a customization, as in Fleet", name, option))
+		}
+		if !target.DoNotDeploy {
+			variants[name] = b.variant([]int{i})
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(variants)) {
+		v := variants[name]
+		if v.err == nil {
+			warnings = append(warnings, v.layout.warnings...)
+		} else if !slices.ContainsFunc(faults, sameText(v.err)) {
+			faults = append(faults, v.err)
+		}
+		if err := checkTemplates(new(deref(v.options.Helm))); err != nil && !slices.ContainsFunc(faults, sameText(err)) {
+			faults = append(faults, err)
+		}
+		if len(deref(v.options.Helm).ValuesFiles) > 0 {
+			warnings = append(warnings, "helm.valuesFiles are read only from a fleet.yaml")
+		}
+		if v.options.DeleteNamespace && v.options.TargetNamespace == "" {
+			warnings = append(warnings, "deleteNamespace is ignored without a forced namespace")
+		}
+	}
+	slices.Sort(warnings)
+	return slices.Compact(warnings), faults
+}
+
+func sameText(err error) func(error) bool {
+	return func(other error) bool { return other.Error() == err.Error() }
+}
