@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"github.com/axlefleet/axle/pkg/cli/cluster"
 	"github.com/axlefleet/axle/pkg/cli/command"
 	"github.com/axlefleet/axle/pkg/cli/install"
 	"github.com/axlefleet/axle/pkg/cli/offline"
@@ -10,5 +11,5 @@ import (
 
 // Main runs the process's command line and returns its exit code.
 func Main() int {
-	return command.Main(sandbox.Commands, install.Commands, offline.Commands)
+	return command.Main(sandbox.Commands, install.Commands, cluster.Commands, offline.Commands)
 }
