@@ -129,6 +129,10 @@ func (r *installer) due(ctx context.Context, cluster *clusterv1.ManagedCluster, 
 	if revision := cluster.Annotations[revisionAnnotation]; revision == "" || revision == r.revision(cluster) {
 		return false, nil
 	}
+	if source.origin == fromSelf {
+		// The hub's own agent is upgraded with the hub.
+		return true, nil
+	}
 	config := &corev1.ConfigMap{}
 	err := r.live.Get(ctx, settings, config)
 	return config.Data["autoImportStrategy"] == "ImportAndSync", client.IgnoreNotFound(err)
