@@ -192,7 +192,7 @@ func haltedBy(groups []*group) string {
 // load is how much of a strategy's limits is in use.
 type load struct {
 	Strategy
-	changing, unavailable int
+	changing, unavailable, created int
 	// paced tells whether the strategy could ever make a cluster wait for another.
 	paced bool
 }
@@ -221,12 +221,16 @@ func (d *decision) admit(i int, g *group, l *load, closed string) {
 	switch {
 	case closed != "" || c.Hold != nil:
 		d.wait(i, closed)
+	case c.Offline && l.paced:
+		// What is written now would be applied whenever the cluster returns, past any halt or limit.
+	case c.Health == "" && reached(l.MaxNew, l.created):
+		d.wait(i, causeQueued)
+		d.Wake = d.now
 	case c.Offline:
-		// What is written now is applied whenever the cluster returns, past any halt or limit.
-		d.Clusters[i].Send = !l.paced
+		d.Clusters[i].Send = true
 	case reached(l.MaxConcurrency, l.changing),
 		serving && (reached(l.MaxUnavailable, l.unavailable) || reached(g.MaxUnavailable, g.unavailable)):
-		d.wait(i, "waiting for its turn")
+		d.wait(i, causeQueued)
 	default:
 		d.Clusters[i] = Verdict{Send: true, State: Progressing, Cause: Unreported}
 		l.changing++
@@ -235,7 +239,12 @@ func (d *decision) admit(i int, g *group, l *load, closed string) {
 			g.unavailable++
 		}
 	}
+	if d.Clusters[i].Send && c.Health == "" {
+		l.created++
+	}
 }
+
+const causeQueued = "waiting for its turn"
 
 // Causes that the rollout itself gives.
 const (

@@ -36,6 +36,8 @@ type Strategy struct {
 	MaxConcurrency int
 	// MaxUnavailable caps the clusters that are unhealthy on any revision. It holds back only those that are healthy now.
 	MaxUnavailable int
+	// MaxNew caps the clusters that get their first revision in one step.
+	MaxNew int
 	// MaxUnfinishedStages is how many earlier stages may be over their MaxUnfinished when a stage begins.
 	MaxUnfinishedStages int
 	// Soak is how long a cluster must stay healthy to have finished.

@@ -93,6 +93,9 @@ type RolloutStatus struct {
 	// Stage is the stage in progress, as in "2 of 3 (eu-west)". It is empty when there is only one.
 	// +optional
 	Stage string `json:"stage,omitempty"`
+	// Halted says why no more clusters are changed, as in "12 failed, 10 allowed".
+	// +optional
+	Halted string `json:"halted,omitempty"`
 	// Causes are the ten worst reasons why clusters are not ready.
 	// +optional
 	// +listType=atomic
@@ -137,8 +140,11 @@ type RolloutApproval struct {
 type RolloutRevision struct {
 	// Number counts revisions from 1.
 	Number int64 `json:"number"`
-	// Revision is the source's name for it, such as a commit.
+	// Revision is the source's latest name for it, such as a commit. Commits that change nothing share one entry.
 	Revision string `json:"revision"`
+	// First is the name that it first had.
+	// +optional
+	First string `json:"first,omitempty"`
 	// Generation is the owner's latest generation that gave this content.
 	Generation int64 `json:"generation"`
 	// Started is when the hub first saw it.
@@ -151,8 +157,9 @@ type RolloutRevision struct {
 	Failure string `json:"failure,omitempty"`
 	// Digest identifies the content for every cluster.
 	Digest string `json:"digest"`
-	// Snapshot is the Payload that holds that content.
-	Snapshot string `json:"snapshot"`
+	// Snapshot is the Payload that holds that content, unless it is too large for one.
+	// +optional
+	Snapshot string `json:"snapshot,omitempty"`
 	// Payloads are the charts and large manifests that the content refers to.
 	// +optional
 	// +listType=atomic
@@ -187,6 +194,16 @@ type RolloutRemoval struct {
 	// Count is the number of clusters.
 	Count int `json:"count"`
 }
+
+// The types of a Rollout's conditions.
+const (
+	// RolloutReady is true when the rollout is complete, with nothing failed, held or rolled back automatically.
+	RolloutReady = "Ready"
+	// RolloutReconciling is present while the rollout goes on by itself.
+	RolloutReconciling = "Reconciling"
+	// RolloutStalled is present while the rollout needs a person.
+	RolloutStalled = "Stalled"
+)
 
 // The reasons of a Rollout's conditions.
 const (

@@ -237,6 +237,10 @@ spec:
                 description: 'Counts gives the number of clusters in each state: Ready,
                   Progressing, Waiting, Paused, Drifted, Failed and Offline.'
                 type: object
+              halted:
+                description: Halted says why no more clusters are changed, as in "12
+                  failed, 10 allowed".
+                type: string
               history:
                 description: History lists the revisions that can be delivered again,
                   oldest first.
@@ -248,6 +252,9 @@ spec:
                       type: string
                     failure:
                       description: Failure is why it was rolled back automatically.
+                      type: string
+                    first:
+                      description: First is the name that it first had.
                       type: string
                     generation:
                       description: Generation is the owner's latest generation that
@@ -266,8 +273,8 @@ spec:
                       type: array
                       x-kubernetes-list-type: atomic
                     revision:
-                      description: Revision is the source's name for it, such as a
-                        commit.
+                      description: Revision is the source's latest name for it, such
+                        as a commit. Commits that change nothing share one entry.
                       type: string
                     snapshot:
                       description: Snapshot is the Payload that holds that content.

@@ -22,7 +22,7 @@ import (
 const maxInlineBytes = 500 << 10
 
 // Content is what a cluster is to run. It must not change once it has been in a Plan.
-// It is encoded once, so share a pointer between clusters, and between passes.
+// It is encoded once, so share a pointer between the clusters, and the passes, of one owner.
 type Content struct {
 	// Objects travel inline, or as a Release when they are too large for that.
 	Objects []*unstructured.Unstructured

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -69,7 +70,7 @@ func (p *pass) sharedHold() *rollout.Hold {
 
 // advance asks the rollout which of the selected clusters go next.
 func (p *pass) advance(closed *rollout.Hold) {
-	strategies, approved, unmet := p.Strategies, p.stageApproved, p.dependencies()
+	strategies, unmet := p.Strategies, p.dependencies()
 	switch {
 	case closed != nil:
 	case p.Selection.Doubt != "" && len(strategies) > 0:
@@ -77,8 +78,9 @@ func (p *pass) advance(closed *rollout.Hold) {
 	case p.Gate != "" && p.record.Pin() == nil:
 		closed = &rollout.Hold{State: rollout.Waiting, Cause: p.Gate}
 	}
-	if pin := p.record.Pin(); pin != nil {
-		strategies = returning(strategies, p.entry.Succeeded != nil, pin == p.record.Status.Rollback)
+	// A revision that never succeeded is as good as new, or an undo would be a way round approvals.
+	if pin := p.record.Pin(); pin != nil && p.entry.Succeeded != nil {
+		strategies = returning(strategies, pin == p.record.Status.Rollback)
 		unmet = func(string) *rollout.Hold { return nil }
 	}
 	selected := slices.DeleteFunc(slices.Clone(p.sites), func(s *site) bool { return !s.selected })
@@ -98,7 +100,7 @@ func (p *pass) advance(closed *rollout.Hold) {
 		}
 		clusters[i] = c
 	}
-	p.step = rollout.Next(strategies, clusters, approved, p.now)
+	p.step = rollout.Next(strategies, clusters, p.stageApproved, p.now)
 	p.wake = rollout.Earliest(p.wake, p.step.Wake)
 	for i, s := range selected {
 		s.verdict = p.step.Clusters[i]
@@ -135,18 +137,16 @@ func (p *pass) holdOn(s *site, closed *rollout.Hold, unmet func(cluster string) 
 	return unmet(s.name)
 }
 
-// returning adapts strategies for going back to an earlier revision, which needs no approval or soak.
-// One that is proven cannot halt, and an automatic rollback, which undoes few clusters, waits for no stage.
-func returning(strategies []rollout.Strategy, proven, automatic bool) []rollout.Strategy {
+// returning adapts strategies for going back to a proven revision, which needs no approval or soak and cannot halt.
+// An automatic rollback, which undoes few clusters, waits for no stage either.
+func returning(strategies []rollout.Strategy, automatic bool) []rollout.Strategy {
 	strategies = slices.Clone(strategies)
 	for i := range strategies {
 		strategy := &strategies[i]
 		strategy.Soak, strategy.Stages = 0, slices.Clone(strategy.Stages)
 		for j := range strategy.Stages {
 			stage := &strategy.Stages[j]
-			if stage.Approval = false; proven {
-				stage.MaxFailures = new(len(stage.Clusters))
-			}
+			stage.Approval, stage.MaxFailures = false, new(len(stage.Clusters))
 			if automatic {
 				stage.MaxUnfinished = len(stage.Clusters)
 			}
@@ -206,11 +206,15 @@ func (p *pass) decideRemovals(closed *rollout.Hold) {
 	}
 	var allowed []string
 	allowed, p.heldRemoval, p.record.Status.Removals = rollout.Guard(p.record.Status.Removals, removal, p.now)
+	for _, name := range allowed {
+		unwanted[name].remove, unwanted[name].verdict = true, rollout.Verdict{State: rollout.Progressing, Cause: causeRemoving}
+		delete(unwanted, name)
+	}
 	for _, s := range unwanted {
 		s.verdict = rollout.Verdict{State: rollout.Waiting, Cause: "its removal needs approval"}
 	}
-	for _, name := range allowed {
-		unwanted[name].remove, unwanted[name].verdict = true, rollout.Verdict{State: rollout.Progressing, Cause: causeRemoving}
+	if p.heldRemoval != nil {
+		p.heldRemoval.Message += " (" + kube.Names(slices.Collect(maps.Keys(unwanted))) + ")"
 	}
 }
 

@@ -23,6 +23,7 @@ const (
 	// amendInterval spaces the rewrites of a snapshot that only gains clusters, as when a fleet is joining.
 	amendInterval = 30 * time.Second
 	snapshotFile  = "snapshot.json"
+	maxSnapshot   = payload.MaxSize - 1<<20
 )
 
 // snapshot is a revision's content for every cluster. It is stored as a Payload that no Release names.
@@ -57,14 +58,6 @@ func (s *snapshot) digest() string {
 		parts = append(parts, cluster, s.Clusters[cluster])
 	}
 	return digest(parts...)
-}
-
-// changesAny tells whether s gives some cluster other content than old did.
-func (s *snapshot) changesAny(old *snapshot, sites []*site) bool {
-	return slices.ContainsFunc(sites, func(at *site) bool {
-		was, is := old.idFor(at.name), s.idFor(at.name)
-		return at.selected && was != "" && is != "" && was != is
-	})
 }
 
 // over returns s with old's content for the clusters that s has none for.
@@ -160,18 +153,17 @@ func (p *pass) recordRevision(ctx context.Context, content *snapshot) error {
 	}
 	status, sum := &p.record.Status, content.digest()
 	newest := status.Newest()
-	if newest == nil || newest.Digest != sum || !p.engine.payloads.has(ctx, newest.Snapshot) {
+	if newest == nil || newest.Digest != sum || (newest.Snapshot != "" && !p.engine.payloads.has(ctx, newest.Snapshot)) {
 		old, err := p.recall(ctx, newest)
 		if err != nil {
 			return err
 		}
-		renamed := newest != nil && (newest.Revision != p.Revision || newest.Generation != p.Owner.GetGeneration())
 		switch due := p.memory.amended.Add(amendInterval); {
-		case newest == nil, old == nil && newest.Digest != sum,
-			old != nil && (old.Shared != content.Shared || old.Authority != content.Authority || (renamed && content.changesAny(old, p.sites))):
+		case newest == nil, newest.Digest != sum && (old == nil || p.supersedes(content, old, newest)):
 			newest = p.openRevision()
 		case old == nil:
-		case !renamed && p.now.Before(due):
+			// The snapshot was lost, and is stored again.
+		case !p.renames(newest) && p.now.Before(due):
 			p.wake = rollout.Earliest(p.wake, due)
 			return nil
 		default:
@@ -183,6 +175,22 @@ func (p *pass) recordRevision(ctx context.Context, content *snapshot) error {
 	}
 	newest.Digest, newest.Revision, newest.Generation = sum, p.Revision, p.Owner.GetGeneration()
 	return nil
+}
+
+// renames tells whether the source or the owner has moved since a revision was recorded.
+func (p *pass) renames(entry *axlev1.RolloutRevision) bool {
+	return entry.Revision != p.Revision || entry.Generation != p.Owner.GetGeneration()
+}
+
+// supersedes tells a new revision from one that follows its clusters: they come and go, and their labels feed templates.
+func (p *pass) supersedes(content, old *snapshot, entry *axlev1.RolloutRevision) bool {
+	if old.Shared != content.Shared || old.Authority != content.Authority {
+		return true
+	}
+	return p.renames(entry) && slices.ContainsFunc(p.sites, func(s *site) bool {
+		was, is := old.idFor(s.name), content.idFor(s.name)
+		return s.selected && was != "" && is != "" && was != is
+	})
 }
 
 // openRevision adds an entry to history. The oldest goes, unless it is the last that succeeded.
@@ -199,16 +207,21 @@ func (p *pass) openRevision() *axlev1.RolloutRevision {
 		status.History = slices.Delete(status.History, oldest, oldest+1)
 	}
 	status.Rollback = nil
-	status.History = append(status.History, axlev1.RolloutRevision{Number: number, Started: metav1.NewTime(p.now.Truncate(time.Second))})
+	status.History = append(status.History, axlev1.RolloutRevision{Number: number, First: p.Revision, Started: metav1.NewTime(p.now.Truncate(time.Second))})
 	return status.Newest()
 }
 
 func (p *pass) keepSnapshot(ctx context.Context, entry *axlev1.RolloutRevision, content *snapshot) error {
-	// The owner's UID makes the Payload's name unguessable to an agent that knows only its own content.
 	text, err := json.Marshal(content)
 	if err != nil {
 		return err
 	}
+	if len(text) > maxSnapshot {
+		// It is delivered all the same, but cannot be returned to.
+		entry.Snapshot, entry.Payloads = "", nil
+		return nil
+	}
+	// The owner's UID makes the Payload's name unguessable to an agent that knows only its own content.
 	archive, err := payload.Pack(payload.Files{snapshotFile: text, "owner": []byte(p.Owner.GetUID())})
 	if err != nil {
 		return fmt.Errorf("recording revision %s: %w", p.Revision, err)
@@ -233,7 +246,7 @@ func archivesOf(content *snapshot) []*payload.Archive {
 
 // recall reads a revision's snapshot. It is nil if there is no such revision, or its Payload is lost.
 func (p *pass) recall(ctx context.Context, entry *axlev1.RolloutRevision) (*snapshot, error) {
-	if entry == nil {
+	if entry == nil || entry.Snapshot == "" {
 		return nil, nil
 	}
 	if known := p.memory.recalled; known != nil && known.name == entry.Snapshot {
@@ -261,7 +274,7 @@ func (p *pass) recallToSend(ctx context.Context) (*snapshot, error) {
 	case err != nil:
 		return nil, err
 	case content == nil:
-		p.freezeFor(p.SourceErr, fmt.Errorf("revision %s is no longer stored on the hub", p.entry.Revision))
+		p.freezeFor(p.SourceErr, fmt.Errorf("revision %s is not stored on the hub", p.entry.Revision))
 		return nil, nil
 	case content.Authority != p.Authority:
 		p.freezeFor(p.SourceErr, fmt.Errorf("revision %s was made under other rights, and is not sent again", p.entry.Revision))

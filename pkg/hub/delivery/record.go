@@ -17,15 +17,11 @@ import (
 
 	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
 	"github.com/axlefleet/axle/pkg/kube"
+	"github.com/axlefleet/axle/pkg/rollout"
 )
 
-const (
-	conditionReady       = "Ready"
-	conditionReconciling = "Reconciling"
-	conditionStalled     = "Stalled"
-	// maxEventNote is the API's limit on an event's text.
-	maxEventNote = 1024
-)
+// maxEventNote is the API's limit on an event's text.
+const maxEventNote = 1024
 
 // recordName is "kind-name", cut and made unique if that is too long.
 func recordName(key ownerKey) string {
@@ -127,15 +123,17 @@ func (p *pass) remember(written *axlev1.Rollout) {
 func (p *pass) fillStatus(summary Summary) (err error) {
 	status := &p.record.Status
 	status.ObservedGeneration, status.OwnerGeneration = p.record.Generation, p.Owner.GetGeneration()
-	status.Revision, status.Stage, status.Causes, status.Approvals = summary.Revision, p.step.Stage, summary.Causes, p.approvals()
+	status.Revision, status.Causes = summary.Revision, summary.Causes
+	status.Stage, status.Halted, status.Approvals = p.step.Stage, p.step.Halted, p.approvals()
 	status.Counts = map[string]int{}
 	for state, count := range summary.Counts {
 		status.Counts[string(state)] = count
 	}
-	status.Ready = fmt.Sprintf("%d/%d", summary.Counts["Ready"], len(summary.Clusters))
-	kube.SetCondition(&status.Conditions, p.record, conditionReady, summary.Reason == axlev1.RolloutComplete, summary.Reason, summary.Message)
-	for _, kind := range []string{conditionReconciling, conditionStalled} {
-		if slices.Contains(conditionReasons[kind], summary.Reason) {
+	status.Ready = fmt.Sprintf("%d/%d", summary.Counts[rollout.Ready], len(summary.Clusters))
+	outlook := p.outlook(summary)
+	kube.SetCondition(&status.Conditions, p.record, axlev1.RolloutReady, outlook == axlev1.RolloutReady, summary.Reason, summary.Message)
+	for _, kind := range []string{axlev1.RolloutReconciling, axlev1.RolloutStalled} {
+		if kind == outlook {
 			kube.SetCondition(&status.Conditions, p.record, kind, true, summary.Reason, summary.Message)
 		} else {
 			meta.RemoveStatusCondition(&status.Conditions, kind)
@@ -147,15 +145,29 @@ func (p *pass) fillStatus(summary Summary) (err error) {
 	return err
 }
 
-// conditionReasons says which reasons mean that work goes on, and which that it needs a person.
-var conditionReasons = map[string][]string{
-	conditionReconciling: {axlev1.RolloutProgressing, axlev1.RolloutWaiting, axlev1.RolloutOffline},
-	conditionStalled:     {axlev1.RolloutHalted, axlev1.RolloutFailed, axlev1.RolloutHeld, axlev1.RolloutAwaitingApproval, axlev1.RolloutRolledBack},
+// outlook is the one condition that holds: the rollout is done, goes on by itself, or needs a person.
+func (p *pass) outlook(summary Summary) string {
+	switch summary.Reason {
+	case axlev1.RolloutComplete:
+		return axlev1.RolloutReady
+	case axlev1.RolloutProgressing, axlev1.RolloutWaiting, axlev1.RolloutOffline, axlev1.RolloutPaused:
+		return axlev1.RolloutReconciling
+	case axlev1.RolloutRolledBack:
+		failed := summary.Counts[rollout.Failed] > 0
+		if !summary.Complete && p.step.Halted == "" && (!failed || summary.Counts[rollout.Progressing] > 0) {
+			return axlev1.RolloutReconciling
+		}
+		// An undo is what a person asked for; an automatic rollback is not.
+		if summary.Complete && !failed && p.record.Pin() == p.record.Spec.Undo {
+			return axlev1.RolloutReady
+		}
+	}
+	return axlev1.RolloutStalled
 }
 
 // announce emits an event on the owner when its rollout comes to need a person.
 func (p *pass) announce(summary Summary) {
-	before := meta.FindStatusCondition(p.stored.Status.Conditions, conditionReady)
+	before := meta.FindStatusCondition(p.stored.Status.Conditions, axlev1.RolloutReady)
 	notable := []string{axlev1.RolloutHalted, axlev1.RolloutAwaitingApproval, axlev1.RolloutRolledBack}
 	if slices.Contains(notable, summary.Reason) && (before == nil || before.Reason != summary.Reason) {
 		note := strings.ToValidUTF8(summary.Message[:min(len(summary.Message), maxEventNote)], "")

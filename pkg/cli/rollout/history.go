@@ -1,0 +1,68 @@
+package rollout
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/duration"
+	"k8s.io/cli-runtime/pkg/printers"
+
+	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
+	"github.com/axlefleet/axle/pkg/cli/command"
+)
+
+func history(env *command.Env) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "history KIND/NAME",
+		Short:   "List the revisions that undo can return to",
+		Example: "  axle rollout history subscription/web -n shop",
+	}
+	format := command.AddFormat(cmd, command.JSON, command.YAML)
+	noHeaders := cmd.Flags().Bool("no-headers", false, "leave out the line of headings")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		s, rollouts, err := find(cmd.Context(), env, args)
+		if err != nil {
+			return err
+		}
+		if format.Structured() {
+			return encode(env, format, rollouts)
+		}
+		table := printers.GetNewTabWriter(env.Out)
+		row := func(owner string, cells ...string) {
+			if !s.is(&rollouts[0].Spec.Owner) {
+				cells = append([]string{owner}, cells...)
+			}
+			_, _ = fmt.Fprintln(table, strings.Join(cells, "\t")) // Flush returns any error.
+		}
+		if !*noHeaders {
+			row("OWNER", "NUMBER", "REVISION", "AGE", "STATUS")
+		}
+		for _, r := range rollouts {
+			for _, revision := range r.Status.History {
+				age := duration.HumanDuration(time.Since(revision.Started.Time))
+				row(describe(r.Spec.Owner), fmt.Sprint(revision.Number), revision.Revision, age, outcome(&r, revision))
+			}
+		}
+		return table.Flush()
+	}
+	return cmd
+}
+
+func outcome(r *axlev1.Rollout, revision axlev1.RolloutRevision) string {
+	pin, newest := r.Pin(), revision.Number == r.Status.Newest().Number
+	switch {
+	case pin != nil && pin.To == revision.Number:
+		return "Current (pinned)"
+	case pin == nil && newest:
+		return "Current"
+	case revision.Failure != "":
+		return "RolledBack: " + revision.Failure
+	case newest:
+		return "Undone"
+	case revision.Succeeded != nil:
+		return "Succeeded"
+	}
+	return "Unfinished"
+}
