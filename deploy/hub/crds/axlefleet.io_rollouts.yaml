@@ -277,7 +277,8 @@ spec:
                         as a commit. Commits that change nothing share one entry.
                       type: string
                     snapshot:
-                      description: Snapshot is the Payload that holds that content.
+                      description: Snapshot is the Payload that holds that content,
+                        unless it is too large for one.
                       type: string
                     started:
                       description: Started is when the hub first saw it.
@@ -293,7 +294,6 @@ spec:
                   - generation
                   - number
                   - revision
-                  - snapshot
                   - started
                   type: object
                 type: array
