@@ -19,6 +19,8 @@ import (
 	"github.com/axlefleet/axle/pkg/payload"
 )
 
+const howToMark = " (an admin annotates the Subscription " + appsv1.AnnotationClusterAdmin + "=true)"
+
 var (
 	namespaceKind    = schema.GroupKind{Kind: "Namespace"}
 	crdKind          = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
@@ -161,7 +163,7 @@ func (r *renderer) confined() bool {
 // checkNamespace fails the whole render: leaving the object out would prune it from where it was.
 func (r *renderer) checkNamespace(namespace string) error {
 	if namespace != r.sub.Namespace && !IsAdmin(r.sub) {
-		return fmt.Errorf("only a subscription-admin may override metadata.namespace to leave %q", r.sub.Namespace)
+		return fmt.Errorf("only a subscription-admin may override metadata.namespace to leave %q%s", r.sub.Namespace, howToMark)
 	}
 	return nil
 }
@@ -169,7 +171,7 @@ func (r *renderer) checkNamespace(namespace string) error {
 func (r *renderer) check(o Object) error {
 	gvk := o.GroupVersionKind()
 	if !IsAdmin(r.sub) && (o.GetNamespace() == "" || slices.Contains(adminGroups, gvk.Group)) {
-		return errors.New("only a subscription-admin may deliver this kind")
+		return errors.New("only a subscription-admin may deliver this kind" + howToMark)
 	}
 	return r.policy.Limits.Check(gvk, o.GetNamespace())
 }

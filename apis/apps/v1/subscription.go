@@ -255,6 +255,9 @@ type SubscriptionState struct {
 
 // AnsibleJobs names hooks, each as NAMESPACE/NAME.
 type AnsibleJobs struct {
+	// Prehooks is how many prehooks the last good revision has.
+	// +optional
+	Prehooks int `json:"prehooks,omitempty"`
 	// Run counts the times that hooks were due, and is part of their names.
 	// +optional
 	Run int64 `json:"run,omitempty"`

@@ -472,6 +472,10 @@ spec:
                     items:
                       type: string
                     type: array
+                  prehooks:
+                    description: Prehooks is how many prehooks the last good revision
+                      has.
+                    type: integer
                   run:
                     description: Run counts the times that hooks were due, and is
                       part of their names.

@@ -2,7 +2,6 @@ package subscription
 
 import (
 	"fmt"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -103,5 +102,5 @@ func deliverable(rendered *appsub.Rendered, rateOff bool) *delivery.Content {
 
 // releaseName follows the Helm release, so that two Subscriptions which want the same one get a conflict, not a fight.
 func releaseName(release appsub.Release) string {
-	return strings.Join([]string{"subscription", release.Spec.Policy.Namespace, release.Spec.Helm.Name}, ".")
+	return "subscription." + release.Spec.Policy.Namespace + "." + release.Spec.Helm.Name
 }

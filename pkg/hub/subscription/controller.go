@@ -54,6 +54,9 @@ type memory struct {
 	content    *content
 	contentErr error
 
+	// broken is what is wrong with the content, if anything.
+	broken string
+
 	fetchingSince, brokenSince, reported time.Time
 }
 
@@ -106,7 +109,7 @@ func (r *reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 	}
 	m.fetchingSince = time.Time{}
 	wait, err := r.report(ctx, sub, m, done)
-	if eager := time.Until(m.brokenSince.Add(eagerPeriod)); wait == 0 && eager > 0 {
+	if eager := time.Until(m.brokenSince.Add(eagerPeriod)); eager > 0 && (wait == 0 || eager < wait) {
 		wait = eager // Polling slows down again then.
 	}
 	if err = kube.IgnoreConflict(err); err != nil {
@@ -163,7 +166,11 @@ func (r *reconciler) plan(ctx context.Context, sub *appsv1.Subscription, m *memo
 	if plan.Selection, err = r.engine.Select(ctx, sub, selector(sub)); err != nil {
 		return fmt.Errorf("selecting clusters: %w", err)
 	}
-	done.reading, err = r.read(ctx, sub, m)
+	broken := m.broken
+	if done.reading, err = r.read(ctx, sub, m); m.broken != broken {
+		// Once more, from memory, so that the source is polled at the pace that now applies.
+		done.reading, err = r.read(ctx, sub, m)
+	}
 	switch {
 	case errors.Is(err, source.ErrPending):
 		return err

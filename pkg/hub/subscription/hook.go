@@ -36,14 +36,14 @@ type stage struct {
 // runPrehooks closes the plan's gate until the prehooks of this revision and these clusters have succeeded.
 func (r *reconciler) runPrehooks(ctx context.Context, sub *appsv1.Subscription, done *outcome) error {
 	plan, jobs := &done.plan, &done.jobs
-	if done.fault != nil {
-		if jobs.LastPrehookJob != "" {
-			plan.Gate = "prehooks, which cannot run now"
+	if done.reading != nil {
+		jobs.Prehooks = len(done.prehooks)
+	}
+	if done.fault != nil || plan.Selection.Doubt != "" {
+		if jobs.Prehooks > 0 {
+			plan.Gate = "its prehooks cannot run until the source and the placement are sound"
 		}
 		return nil
-	}
-	if len(done.prehooks) == 0 {
-		jobs.LastPrehookJob = ""
 	}
 	if len(done.prehooks)+len(done.posthooks) == 0 || len(plan.Selection.Clusters) == 0 {
 		return nil
@@ -63,7 +63,7 @@ func (r *reconciler) runPrehooks(ctx context.Context, sub *appsv1.Subscription, 
 
 // runPosthooks starts the posthooks once every cluster that is online has the revision.
 func (r *reconciler) runPosthooks(ctx context.Context, sub *appsv1.Subscription, done *outcome) error {
-	if done.fault != nil || len(done.posthooks) == 0 || done.summary.Pinned {
+	if done.fault != nil || len(done.posthooks) == 0 || done.summary.Pinned || done.plan.Selection.Doubt != "" {
 		return nil
 	}
 	deployed := 0
@@ -120,7 +120,7 @@ func (r *reconciler) runStage(ctx context.Context, sub *appsv1.Subscription, don
 	if len(failures) > 0 {
 		return faultf(appsv1.ReasonHookFailed, "%s: %w", s.name, errors.Join(failures...)), nil
 	} else if len(running) > 0 {
-		return faultf(appsv1.ReasonHookRunning, "%s %s", s.name, kube.Names(running)), nil
+		return faultf(appsv1.ReasonHookRunning, "waiting for %s %s", s.name, kube.Names(running)), nil
 	}
 	return nil, nil
 }

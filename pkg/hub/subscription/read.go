@@ -39,8 +39,8 @@ type reading struct {
 // offer is what a Channel holds now, not yet parsed.
 type offer struct {
 	revision string
-	// dir is the part of it that is read, where a ConfigMap may change that.
-	dir      string
+	// variant tells apart what the revision does not: the directory that is read, or the bytes of a chart.
+	variant  string
 	hostKey  string
 	packages func() (*appsub.Packages, error)
 }
@@ -61,11 +61,11 @@ func (r *reconciler) read(ctx context.Context, sub *appsv1.Subscription, m *memo
 	}
 	switch {
 	case err == nil:
-		m.brokenSince = time.Time{}
+		m.broken, m.brokenSince = "", time.Time{}
 		return result, nil
 	case errors.As(err, &f):
-		if f.reason == appsv1.ReasonInvalidContent && m.brokenSince.IsZero() {
-			m.brokenSince = time.Now()
+		if f.reason == appsv1.ReasonInvalidContent && m.broken != err.Error() {
+			m.broken, m.brokenSince = err.Error(), time.Now()
 		}
 		return nil, &fault{f.reason, err}
 	}
@@ -97,7 +97,7 @@ func (p *pass) readChannel(ctx context.Context, field, reference string, like *a
 
 // parse turns an offer into content, unless the last pass did so for the same inputs.
 func (p *pass) parse(channel *appsv1.Channel, offered offer, readFor string) (*content, error) {
-	m, inputs := p.memory, digest(readFor, offered.revision, offered.dir, offered.hostKey)
+	m, inputs := p.memory, digest(readFor, offered.revision, offered.variant, offered.hostKey)
 	if m.contentFor == inputs {
 		return m.content, m.contentErr
 	}
@@ -191,7 +191,7 @@ func (p *pass) offerTree(request source.Request, dir string) (offer, error) {
 		}
 		return p.sources.Get(source.Request{Spec: spec, Refresh: request.Refresh})
 	}
-	offered := offer{revision: snapshot.Revision, dir: dir, packages: func() (*appsub.Packages, error) { return appsub.Read(p.sub, tree) }}
+	offered := offer{revision: snapshot.Revision, variant: dir, packages: func() (*appsub.Packages, error) { return appsub.Read(p.sub, tree) }}
 	if request.Spec.Credentials.PinFirstHostKey {
 		offered.hostKey = strings.TrimSpace(snapshot.HostKey)
 	}
@@ -227,7 +227,7 @@ func (p *pass) offerCharts(request source.Request) (offer, error) {
 		}
 		versions, sums = append(versions, snapshot.Revision), append(sums, sum)
 	}
-	return offer{revision: strings.Join(versions, ","), dir: digest(sums), packages: func() (*appsub.Packages, error) {
+	return offer{revision: strings.Join(versions, ","), variant: digest(sums), packages: func() (*appsub.Packages, error) {
 		packages := &appsub.Packages{}
 		for _, snapshot := range snapshots {
 			chart, err := appsub.RepositoryChart(p.sub, snapshot)

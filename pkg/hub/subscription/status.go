@@ -15,6 +15,7 @@ import (
 	appsv1 "github.com/axlefleet/axle/apis/apps/v1"
 	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
 	"github.com/axlefleet/axle/pkg/appsub"
+	"github.com/axlefleet/axle/pkg/hub/delivery"
 	"github.com/axlefleet/axle/pkg/kube"
 )
 
@@ -86,9 +87,7 @@ func propagation(done *outcome, lastGood string) (reason, message string) {
 		return appsv1.ReasonSecondaryChannel, fmt.Sprintf("revision %s comes from the secondary Channel: %v", short(lastGood), done.fallback)
 	case f == nil:
 		return appsv1.ReasonPropagated, "revision " + short(lastGood)
-	case f.reason == appsv1.ReasonHookRunning:
-		return f.reason, "waiting for " + f.Error()
-	case done.reading == nil && lastGood != "":
+	case done.reading == nil && lastGood != "" && done.sent():
 		return f.reason, fmt.Sprintf("%v; revision %s stays deployed", f, short(lastGood))
 	default:
 		return f.reason, f.Error()
@@ -109,8 +108,15 @@ func phase(sub *appsv1.Subscription, done *outcome, propagation string) (appsv1.
 		return bad, kube.Message(done.refusals())
 	case appsub.IsLocal(sub) && done.summary.Reason == axlev1.RolloutFailed:
 		return bad, kube.Message(done.summary.Message)
+	case len(done.prehooks) > 0 && done.plan.Gate == "" && len(done.plan.Selection.Clusters) > 0 && !done.sent():
+		return appsv1.PhasePreHookSuccessful, ""
 	}
 	return good, ""
+}
+
+// sent tells whether any cluster has been sent the revision being delivered.
+func (o *outcome) sent() bool {
+	return slices.ContainsFunc(o.summary.Clusters, func(c delivery.ClusterStatus) bool { return c.Current })
 }
 
 // readiness gives the deepest cause: a fault on the hub, then on a cluster, then what was left out or is still to run.
@@ -124,8 +130,6 @@ func readiness(done *outcome, faultReason, faultMessage string) (ready bool, rea
 		return false, summary.Reason, summary.Message
 	case len(done.refused) > 0:
 		return false, appsv1.ReasonRefused, done.refusals()
-	case done.posthook != nil && done.posthook.reason == appsv1.ReasonHookRunning:
-		return false, done.posthook.reason, "waiting for " + done.posthook.Error()
 	case done.posthook != nil:
 		return false, done.posthook.reason, done.posthook.Error()
 	default:
