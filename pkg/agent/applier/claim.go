@@ -93,6 +93,13 @@ func ledgerOf(live *unstructured.Unstructured) (ledger, bool) {
 	return l, marked
 }
 
+// Claims tells whether the owner has a claim on an object.
+func (p *Pass) Claims(live *unstructured.Unstructured) bool {
+	l, _ := ledgerOf(live)
+	_, claimed := l.Claims[p.Owner.String()]
+	return claimed
+}
+
 // mark writes the label, the ledger and the owner's reference into obj, and returns whether that changed it.
 func (p *Pass) mark(obj *unstructured.Unstructured, ref Ref, l ledger) bool {
 	l.Name = Digest(ledgerName(obj))

@@ -64,7 +64,7 @@ func (p *Pass) driftRules(o *Object) []axlev1.DriftRule {
 
 // excused selects the fields in which the cluster's value stands. Most hold only
 // while the manifest is unchanged: a new manifest sets them again.
-func (p *Pass) excused(o *Object, live *unstructured.Unstructured, unchanged, scaled bool) ([]selector, error) {
+func (p *Pass) excused(o *Object, live *unstructured.Unstructured, unchanged, scaled bool) []selector {
 	var selectors []selector
 	add := func(kind func(string) selector, expressions ...string) {
 		for _, expression := range expressions {
@@ -87,7 +87,7 @@ func (p *Pass) excused(o *Object, live *unstructured.Unstructured, unchanged, sc
 			add(pointer, operationTargets(rule.Operations, live)...)
 		}
 	}
-	return selectors, validate(selectors, o.Manifest)
+	return selectors
 }
 
 func validate(selectors []selector, manifest *unstructured.Unstructured) error {
@@ -195,8 +195,8 @@ func (p *Pass) drift(o *Object, m *memory, wanted, live *unstructured.Unstructur
 	found := slices.DeleteFunc(c.found, func(d difference) bool { return slices.Contains(m.residue, d.id()) })
 	if c.exact {
 		content := fingerprint(o, live, excused)
-		if m.content == "" {
-			m.content = content
+		if rules := Digest(p.driftRules(o)); m.content == "" || m.rules != rules {
+			m.content, m.rules = content, rules
 		} else if len(found) == 0 && content != m.content {
 			found = []difference{{field: "a field that the manifest does not set"}}
 		}

@@ -35,6 +35,9 @@ func (p *Pass) ensure(ctx context.Context, r *Result, scaled bool) (err error) {
 		}
 		return err
 	}
+	if err := validate(p.excused(r.Object, r.Manifest, true, scaled), r.Manifest); err != nil {
+		return err
+	}
 	w, m, err := p.watch(ctx, managed(r.Ref))
 	if err != nil {
 		return err
@@ -50,7 +53,7 @@ func (p *Pass) ensure(ctx context.Context, r *Result, scaled bool) (err error) {
 			}
 		}
 		if r.Live == nil {
-			err = p.restore(ctx, r, m)
+			err = p.restore(ctx, r, m, scaled)
 		} else {
 			err = p.converge(ctx, r, m, scaled)
 		}
@@ -116,7 +119,7 @@ func (p *Pass) repairs(o *Object) bool {
 }
 
 // restore creates an object that is not there.
-func (p *Pass) restore(ctx context.Context, r *Result, m *memory) error {
+func (p *Pass) restore(ctx context.Context, r *Result, m *memory, scaled bool) error {
 	if p.excusesMissing(r.Object) {
 		return nil
 	}
@@ -136,7 +139,7 @@ func (p *Pass) restore(ctx context.Context, r *Result, m *memory) error {
 	} else if err != nil {
 		return err
 	}
-	p.accept(r, m, live, r.Manifest, nil)
+	p.accept(r, m, live, r.Manifest, scaled)
 	return nil
 }
 
@@ -163,10 +166,7 @@ func (p *Pass) converge(ctx context.Context, r *Result, m *memory, scaled bool) 
 	if o.Strategy == workv1.UpdateStrategyTypeCreateOnly {
 		return p.remark(ctx, r, l)
 	}
-	excused, err := p.excused(o, live, unchanged, scaled)
-	if err != nil {
-		return err
-	}
+	excused := p.excused(o, live, unchanged, scaled)
 	wanted := withLiveValues(o, live, excused, unchanged)
 	if unchanged {
 		drift := p.drift(o, m, wanted, live, excused)
@@ -182,7 +182,7 @@ func (p *Pass) converge(ctx context.Context, r *Result, m *memory, scaled bool) 
 	if err != nil {
 		return err
 	}
-	p.accept(r, m, updated, wanted, excused)
+	p.accept(r, m, updated, wanted, scaled)
 	return nil
 }
 
@@ -212,10 +212,11 @@ func (p *Pass) report(r *Result, state axlev1.ObjectState, message, patch string
 }
 
 // accept takes the server's answer to a write as the state to hold.
-func (p *Pass) accept(r *Result, m *memory, live, wanted *unstructured.Unstructured, excused []selector) {
+func (p *Pass) accept(r *Result, m *memory, live, wanted *unstructured.Unstructured, scaled bool) {
 	r.Live = live
 	p.wrote(r.Ref, live)
 	m.content, m.residue = "", nil
+	excused := p.excused(r.Object, live, true, scaled)
 	for _, d := range p.drift(r.Object, m, wanted, live, excused) {
 		m.residue = append(m.residue, d.id())
 	}
@@ -227,7 +228,7 @@ func (p *Pass) remark(ctx context.Context, r *Result, l ledger) error {
 	if !p.mark(marked, r.Ref, l) {
 		return nil
 	}
-	resource, err := p.resource(r.Ref)
+	resource, err := p.Client(r.Ref)
 	if err != nil {
 		return err
 	}
@@ -241,7 +242,7 @@ func (p *Pass) remark(ctx context.Context, r *Result, l ledger) error {
 }
 
 func (p *Pass) create(ctx context.Context, o *Object, l ledger) (*unstructured.Unstructured, error) {
-	resource, err := p.resource(o.Ref)
+	resource, err := p.Client(o.Ref)
 	if err != nil {
 		return nil, err
 	}

@@ -37,9 +37,9 @@ func holder(ref Ref) bool {
 	return slices.Contains([]schema.GroupResource{namespaces, crds, claims}, ref.GroupResource())
 }
 
-// Holds names something that deleting a Namespace, CRD or volume claim would
+// holds names something that deleting a Namespace, CRD or volume claim would
 // destroy with it, or nothing. The owner's own objects have gone before it asks.
-func (a *Applier) Holds(ctx context.Context, ref Ref, live *unstructured.Unstructured) (string, error) {
+func (a *Applier) holds(ctx context.Context, ref Ref, live *unstructured.Unstructured) (string, error) {
 	switch ref.GroupResource() {
 	case claims:
 		if text(live.Object, "spec", "volumeName") != "" {

@@ -222,7 +222,7 @@ func (p *Pass) Lookup(ctx context.Context, gvk schema.GroupVersionKind, namespac
 	if err := p.admit(gvk, ref); err != nil {
 		return nil, err
 	}
-	resource, err := p.resource(ref)
+	resource, err := p.Client(ref)
 	if err != nil {
 		return nil, err
 	}
@@ -278,7 +278,8 @@ func (a *Applier) resource(ref Ref) dynamic.ResourceInterface {
 	return a.dynamic.Resource(ref.GroupVersionResource).Namespace(ref.Namespace)
 }
 
-func (p *Pass) resource(ref Ref) (dynamic.ResourceInterface, error) {
+// Client reaches an object's resource with the owner's rights. It checks no limits.
+func (p *Pass) Client(ref Ref) (dynamic.ResourceInterface, error) {
 	c, err := p.client()
 	if err != nil {
 		return nil, err
@@ -291,7 +292,7 @@ func (p *Pass) EnsureNamespace(ctx context.Context, name string) error {
 	if !p.Policy.CreateNamespaces {
 		return fmt.Errorf("namespace %s does not exist", name)
 	}
-	resource, err := p.resource(NamespaceRef(name))
+	resource, err := p.Client(NamespaceRef(name))
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/dynamic"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 )
@@ -72,7 +73,7 @@ func (p *Pass) remove(ctx context.Context, ref Ref, removal Removal) (gone bool,
 	if live.GetDeletionTimestamp() != nil {
 		return false, p.awaitEnd(ctx, ref, marked)
 	}
-	content, err := p.applier.Holds(ctx, ref, live)
+	content, err := p.applier.holds(ctx, ref, live)
 	if err != nil {
 		return false, err
 	}
@@ -81,7 +82,7 @@ func (p *Pass) remove(ctx context.Context, ref Ref, removal Removal) (gone bool,
 		err = p.release(ctx, ref, live, l, false)
 		return err == nil, err
 	}
-	if err := p.applier.Delete(ctx, ref, live); err != nil {
+	if err := deleteAsSeen(ctx, p.applier.resource(ref), live); err != nil {
 		return false, err
 	}
 	if len(live.GetFinalizers()) == 0 && !holder(ref) && ref.GroupResource() != pods {
@@ -102,9 +103,26 @@ func (p *Pass) awaitEnd(ctx context.Context, ref Ref, marked bool) error {
 	return err
 }
 
-// Delete deletes an object, if it is still as it was seen.
-func (a *Applier) Delete(ctx context.Context, ref Ref, live *unstructured.Unstructured) error {
-	return client.IgnoreNotFound(a.resource(ref).Delete(ctx, ref.Name, metav1.DeleteOptions{
+// Discard deletes an object outside the owner's inventory, with the owner's
+// rights. It keeps a CRD, and anything that holds other things.
+func (p *Pass) Discard(ctx context.Context, ref Ref, live *unstructured.Unstructured) (kept bool, err error) {
+	if live.GetDeletionTimestamp() != nil {
+		return false, nil
+	}
+	content, err := p.applier.holds(ctx, ref, live)
+	if err != nil || content != "" || ref.GroupResource() == crds {
+		return err == nil, err
+	}
+	resource, err := p.Client(ref)
+	if err != nil {
+		return false, err
+	}
+	return false, deleteAsSeen(ctx, resource, live)
+}
+
+// deleteAsSeen deletes an object unless it has been replaced or claimed since it was read.
+func deleteAsSeen(ctx context.Context, resource dynamic.ResourceInterface, live *unstructured.Unstructured) error {
+	return client.IgnoreNotFound(resource.Delete(ctx, live.GetName(), metav1.DeleteOptions{
 		Preconditions:     &metav1.Preconditions{UID: new(live.GetUID()), ResourceVersion: new(live.GetResourceVersion())},
 		PropagationPolicy: new(metav1.DeletePropagationBackground),
 	}))

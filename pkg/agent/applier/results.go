@@ -2,6 +2,7 @@ package applier
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -22,6 +23,14 @@ type Verdict struct {
 // Failure is the verdict for an error. The reason applies unless err carries its own.
 func Failure(reason string, err error) Verdict {
 	return Verdict{axlev1.ObjectFailed, ReasonOf(err, reason), err.Error()}
+}
+
+// Err is nil for Ready, and otherwise an error with the verdict's reason.
+func (v Verdict) Err() error {
+	if v.State == axlev1.ObjectReady {
+		return nil
+	}
+	return &Fault{v.Reason, errors.New(v.Message)}
 }
 
 // Health gives the first cause in the worst state, and counts the others. Drift does not count.

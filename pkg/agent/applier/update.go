@@ -38,7 +38,7 @@ func (o *Object) manager() string { return cmp.Or(o.ServerSide.FieldManager, fie
 
 // update writes wanted over live. applied is the hash of the manifest that live was last given.
 func (p *Pass) update(ctx context.Context, o *Object, wanted, live *unstructured.Unstructured, l ledger, applied string) (*unstructured.Unstructured, error) {
-	resource, err := p.resource(o.Ref)
+	resource, err := p.Client(o.Ref)
 	if err != nil {
 		return nil, err
 	}

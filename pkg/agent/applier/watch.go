@@ -50,8 +50,8 @@ type watched struct {
 
 // memory is what an owner's passes remember of an object. Losing it costs at most one write.
 type memory struct {
-	// content is the fingerprint of the object as it was last accepted.
-	content string
+	// content is the fingerprint of the object as it was last accepted, under the drift rules with that digest.
+	content, rules string
 	// residue is how the server's answer to the last write differed from the
 	// manifest, through pruning or a webhook. That is not drift.
 	residue []string
