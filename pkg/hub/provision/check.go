@@ -95,7 +95,7 @@ func (p *pass) findObjects(ctx context.Context, rendering *site.Rendering, ask b
 		}
 		err, known := watched[key.GroupKind]
 		if !known {
-			err = p.objects.watch(ctx, key.GroupKind)
+			err = p.objects.watch(ctx, object.GroupVersionKind())
 			watched[key.GroupKind] = err
 		}
 		if key.Namespace != p.ci.Namespace && key.Namespace != "" {

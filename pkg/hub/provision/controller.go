@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -37,8 +37,11 @@ type reconciler struct {
 	templates *templateCache
 	claims    *claimRegistry
 	repairs   repairBudget
-	// watching is set once every allowed kind that the hub served at the start is in the store.
-	watching atomic.Bool
+	// watching makes watchAll succeed once.
+	watching struct {
+		sync.Mutex
+		done bool
+	}
 
 	extraKinds      []schema.GroupKind
 	deletionTimeout time.Duration

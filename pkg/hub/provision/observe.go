@@ -2,6 +2,7 @@ package provision
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -17,22 +19,35 @@ import (
 	"github.com/axlefleet/axle/pkg/site"
 )
 
-// observe reads the objects that carry the site's label.
-func (p *pass) observe(ctx context.Context) (err error) {
-	if !p.watching.Load() {
-		// A crash can leave objects that no status lists, of any allowed kind.
-		for _, kind := range slices.Concat(site.Kinds, p.extraKinds) {
-			if err := p.objects.watch(ctx, kind); err != nil && !meta.IsNoMatchError(err) && !apierrors.IsForbidden(err) {
-				return err
-			}
-		}
-		p.watching.Store(true)
+// watchAll fills the store with every allowed kind that the hub serves: a crash can leave objects that no status lists.
+func (r *reconciler) watchAll(ctx context.Context) error {
+	r.watching.Lock()
+	defer r.watching.Unlock()
+	if r.watching.done {
+		return nil
 	}
-	for key := range p.inventory {
-		if p.inventory[key].Status == v1alpha1.ManifestFailed && !p.inventory.WasApplied(key) {
+	err := errors.Join(inParallel(slices.Concat(site.Kinds, r.extraKinds, []schema.GroupKind{clusterImageSet}), func(_ int, kind schema.GroupKind) error {
+		// A site that needs such a kind is told so.
+		if err := r.objects.watch(ctx, kind.WithVersion("")); !meta.IsNoMatchError(err) && !apierrors.IsForbidden(err) {
+			return err
+		}
+		return nil
+	})...)
+	r.watching.done = err == nil
+	return err
+}
+
+// observe reads the objects that carry the site's label.
+func (p *pass) observe(ctx context.Context) error {
+	err := p.watchAll(ctx)
+	if err != nil {
+		return err
+	}
+	for key, entry := range p.inventory {
+		if entry.Status == v1alpha1.ManifestFailed && !p.inventory.WasApplied(key) || entry.Status == v1alpha1.ManifestSuppressed {
 			continue
 		}
-		if err := p.objects.watch(ctx, key.GroupKind); err != nil && !meta.IsNoMatchError(err) {
+		if err := p.objects.watch(ctx, schema.FromAPIVersionAndKind(entry.APIGroup, entry.Kind)); err != nil && !meta.IsNoMatchError(err) {
 			return err
 		}
 	}
@@ -102,7 +117,7 @@ func (p *pass) resolve(ctx context.Context, inputs *site.Inputs) (missing []site
 func (p *pass) releaseImage(ctx context.Context, name string) (image string, found bool, err error) {
 	key := site.Key{GroupKind: clusterImageSet, Name: name}
 	p.reads(key)
-	if err := p.objects.watch(ctx, clusterImageSet); meta.IsNoMatchError(err) {
+	if err := p.objects.watch(ctx, clusterImageSet.WithVersion("v1")); meta.IsNoMatchError(err) {
 		p.reads(groupKey(clusterImageSet.Group))
 		return "", false, nil
 	} else if err != nil {

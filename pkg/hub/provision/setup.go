@@ -96,6 +96,8 @@ func Setup(_ context.Context, mgr ctrl.Manager, options Options) error {
 		WatchesRawSource(source.Func(func(ctx context.Context, q queue) error {
 			r.tracker.start(q)
 			r.objects.done = ctx.Done()
+			// A head start for the first pass, which tries again and reports a failure.
+			go func() { _ = r.watchAll(ctx) }()
 			return nil
 		})).
 		WithOptions(controller.Options{

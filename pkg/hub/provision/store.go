@@ -34,8 +34,8 @@ type objectStore struct {
 	// done ends the watches. It is set before the first pass.
 	done <-chan struct{}
 
-	watchMu sync.Mutex
-	synced  map[schema.GroupKind]toolscache.DoneChecker
+	// synced holds a DoneChecker for each watched GroupKind.
+	synced sync.Map
 
 	mu      sync.Mutex
 	records map[site.Key]*record
@@ -58,7 +58,6 @@ func newObjectStore(mgr ctrl.Manager, tracker *tracker) (*objectStore, error) {
 	client, err := dynamic.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
 	return &objectStore{
 		client: client, mapper: mgr.GetRESTMapper(), tracker: tracker,
-		synced:  map[schema.GroupKind]toolscache.DoneChecker{},
 		records: map[site.Key]*record{}, owned: map[string]sets.Set[site.Key]{}, creating: sets.New[site.Key](),
 	}, err
 }
@@ -91,7 +90,8 @@ func (r *record) live() (*site.Live, error) {
 }
 
 // watch makes sure that the store holds a kind. The error is a meta.NoKindMatchError if the hub does not serve it.
-func (s *objectStore) watch(ctx context.Context, kind schema.GroupKind) error {
+// Give a version where one is known: only that makes the mapper look for a version that is new to its group.
+func (s *objectStore) watch(ctx context.Context, kind schema.GroupVersionKind) error {
 	synced, err := s.startWatch(ctx, kind)
 	if err != nil {
 		return err
@@ -104,13 +104,12 @@ func (s *objectStore) watch(ctx context.Context, kind schema.GroupKind) error {
 	}
 }
 
-func (s *objectStore) startWatch(ctx context.Context, kind schema.GroupKind) (toolscache.DoneChecker, error) {
-	s.watchMu.Lock()
-	defer s.watchMu.Unlock()
-	if synced, started := s.synced[kind]; started {
-		return synced, nil
+func (s *objectStore) startWatch(ctx context.Context, gvk schema.GroupVersionKind) (toolscache.DoneChecker, error) {
+	kind := gvk.GroupKind()
+	if synced, started := s.synced.Load(kind); started {
+		return synced.(toolscache.DoneChecker), nil
 	}
-	mapping, err := s.mapper.RESTMapping(kind)
+	mapping, err := s.mapper.RESTMapping(kind, gvk.Version)
 	if err != nil {
 		return nil, err
 	}
@@ -122,6 +121,15 @@ func (s *objectStore) startWatch(ctx context.Context, kind schema.GroupKind) (to
 	if _, err := resource.List(ctx, metav1.ListOptions{Limit: 1}); err != nil {
 		return nil, fmt.Errorf("watching %s: %w", kind, err)
 	}
+	informer := s.newInformer(resource, selector)
+	synced, started := s.synced.LoadOrStore(kind, informer.HasSyncedChecker())
+	if !started {
+		go informer.Run(s.done)
+	}
+	return synced.(toolscache.DoneChecker), nil
+}
+
+func (s *objectStore) newInformer(resource dynamic.ResourceInterface, selector string) toolscache.Controller {
 	_, informer := toolscache.NewInformerWithOptions(toolscache.InformerOptions{
 		ObjectType: &unstructured.Unstructured{},
 		ListerWatcher: &toolscache.ListWatch{
@@ -151,9 +159,7 @@ func (s *objectStore) startWatch(ctx context.Context, kind schema.GroupKind) (to
 			},
 		},
 	})
-	go informer.Run(s.done)
-	s.synced[kind] = informer.HasSyncedChecker()
-	return s.synced[kind], nil
+	return informer
 }
 
 func (s *objectStore) observed(r *record, initial bool) {
