@@ -6,10 +6,11 @@ import (
 	"github.com/axlefleet/axle/pkg/cli/command"
 	"github.com/axlefleet/axle/pkg/cli/install"
 	"github.com/axlefleet/axle/pkg/cli/offline"
+	"github.com/axlefleet/axle/pkg/cli/rollout"
 	"github.com/axlefleet/axle/pkg/cli/sandbox"
 )
 
 // Main runs the process's command line and returns its exit code.
 func Main() int {
-	return command.Main(sandbox.Commands, install.Commands, cluster.Commands, offline.Commands)
+	return command.Main(sandbox.Commands, install.Commands, cluster.Commands, offline.Commands, rollout.Commands)
 }

@@ -16,7 +16,9 @@ import (
 	"github.com/axlefleet/axle/deploy"
 	"github.com/axlefleet/axle/pkg/daemon"
 	"github.com/axlefleet/axle/pkg/hub/delivery"
+	"github.com/axlefleet/axle/pkg/hub/fleet"
 	"github.com/axlefleet/axle/pkg/hub/placement"
+	"github.com/axlefleet/axle/pkg/hub/provision"
 	"github.com/axlefleet/axle/pkg/hub/registration"
 	"github.com/axlefleet/axle/pkg/hub/replicaset"
 	"github.com/axlefleet/axle/pkg/hub/subscription"
@@ -39,6 +41,7 @@ var controllers = []controller{
 	{name: "registration", cache: registration.Cache, setup: func(ctx context.Context, h *hub) error {
 		return registration.Setup(ctx, h.mgr, h.registration)
 	}},
+	{name: "provision", setup: func(ctx context.Context, h *hub) error { return provision.Setup(ctx, h.mgr, h.provision) }},
 	{name: "placement", setup: func(ctx context.Context, h *hub) error { return placement.Setup(ctx, h.mgr) }},
 	{name: "delivery", cache: delivery.Cache, setup: func(ctx context.Context, h *hub) (err error) {
 		if h.engine, err = delivery.New(ctx, h.mgr, h.delivery); err != nil {
@@ -50,6 +53,9 @@ var controllers = []controller{
 	{name: "subscription", needs: []string{"delivery"}, setup: func(ctx context.Context, h *hub) error {
 		return subscription.Setup(ctx, h.mgr, h.engine, h.store, h.subscription)
 	}},
+	{name: "fleet", needs: []string{"registration", "delivery"}, setup: func(ctx context.Context, h *hub) error {
+		return fleet.Setup(ctx, h.mgr, h.engine, h.store, h.registration.Import)
+	}},
 }
 
 // hub holds the flags, and what the controllers share.
@@ -57,6 +63,7 @@ type hub struct {
 	enabled        []string
 	metricsAddress string
 	registration   registration.Options
+	provision      provision.Options
 	delivery       delivery.Options
 	source         source.Options
 	subscription   subscription.Options
@@ -81,9 +88,10 @@ func names() []string {
 }
 
 func (h *hub) addFlags(flags *pflag.FlagSet) {
-	flags.StringSliceVar(&h.enabled, "controllers", names(), "the controllers to run; a front end brings delivery with it")
+	flags.StringSliceVar(&h.enabled, "controllers", names(), "the controllers to run; each brings those that it stands on")
 	flags.StringVar(&h.metricsAddress, "metrics-address", "", "serve Prometheus metrics at this address")
 	h.registration.AddFlags(flags)
+	h.provision.AddFlags(flags)
 	h.delivery.AddFlags(flags)
 	h.source.AddFlags(flags)
 	h.subscription.AddFlags(flags)
