@@ -1,7 +1,7 @@
 TOOL := go tool -modfile=tools/go.mod
 GEN := $(TOOL) controller-gen
 OCM := open-cluster-management.io/api
-SPOKE_CRDS := axlefleet.io_releases cluster.open-cluster-management.io_clusterclaims
+SPOKE_CRDS := axlefleet.io_namespacesets axlefleet.io_releases cluster.open-cluster-management.io_clusterclaims
 GROUP ?= .
 PKG ?= $(notdir $(patsubst %/,%,$(wildcard pkg/hub/*/)))
 

@@ -21,6 +21,9 @@ import (
 	axlev1alpha1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
 	fleetv1alpha1 "github.com/axlefleet/axle/apis/fleet/v1alpha1"
 	siteconfigv1alpha1 "github.com/axlefleet/axle/apis/siteconfig/v1alpha1"
+	tenantv1alpha1 "github.com/axlefleet/axle/apis/tenantoperator/v1alpha1"
+	tenantv1beta1 "github.com/axlefleet/axle/apis/tenantoperator/v1beta1"
+	tenantv1beta3 "github.com/axlefleet/axle/apis/tenantoperator/v1beta3"
 )
 
 // Scheme knows the Go type of each kind. Nothing may be added to it: it is read concurrently.
@@ -44,6 +47,9 @@ func init() {
 		axlev1alpha1.AddToScheme,
 		fleetv1alpha1.AddToScheme,
 		siteconfigv1alpha1.AddToScheme,
+		tenantv1alpha1.AddToScheme,
+		tenantv1beta1.AddToScheme,
+		tenantv1beta3.AddToScheme,
 	)
 	utilruntime.Must(builder.AddToScheme(Scheme))
 }
