@@ -36,6 +36,8 @@ type Settings struct {
 	Succeeds []Owner
 	// Recognize tells that an object without marks was made for this owner by an earlier tool.
 	Recognize func(live *unstructured.Unstructured) bool
+	// Signs are the annotations that Recognize goes by.
+	Signs []string
 	// History holds earlier manifests, newest first. A merge removes the fields that were dropped since.
 	History []*Object
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -145,6 +146,15 @@ func (p *Pass) release(ctx context.Context, ref Ref, live *unstructured.Unstruct
 	} else {
 		unmark(changed)
 		p.refer(changed, false)
+	}
+	if l.Adopted && !shared {
+		// These would make it pass for the owner's own the next time.
+		for _, key := range append([]string{p.Policy.OwnerAnnotation}, p.Signs...) {
+			delete(mapping(changed.Object, "metadata", "annotations"), key)
+		}
+	}
+	if reflect.DeepEqual(changed.Object["metadata"], live.Object["metadata"]) {
+		return nil
 	}
 	patched, err := patchMetadata(ctx, p.applier.resource(ref), live, changed)
 	if err == nil && shared {

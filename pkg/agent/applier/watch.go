@@ -94,6 +94,7 @@ func (a *Applier) startWatch(key watchKey) *watched {
 		return o
 	}
 	source := mirror.Source{
+		Name: key.resource.GroupResource().String(),
 		List: func(ctx context.Context, o metav1.ListOptions) (runtime.Object, error) {
 			return resource.List(ctx, narrow(o))
 		},

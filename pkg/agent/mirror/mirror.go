@@ -6,6 +6,7 @@ package mirror
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -21,6 +22,8 @@ import (
 
 // Source lists and watches a collection.
 type Source struct {
+	// Name is for logs.
+	Name  string
 	List  cache.ListWithContextFunc
 	Watch cache.WatchFuncWithContext
 }
@@ -29,6 +32,7 @@ type Source struct {
 func Of(c client.WithWatch, kind client.ObjectList, namespace string) Source {
 	fresh := func() client.ObjectList { return kind.DeepCopyObject().(client.ObjectList) }
 	return Source{
+		Name: fmt.Sprintf("%T", kind),
 		List: func(ctx context.Context, o metav1.ListOptions) (runtime.Object, error) {
 			list := fresh()
 			return list, c.List(ctx, list, &client.ListOptions{Namespace: namespace, Limit: o.Limit, Continue: o.Continue})
@@ -75,7 +79,8 @@ func Start[T client.Object](ctx context.Context, source Source, changed func(bef
 			return w, nil
 		},
 	}
-	go cache.NewReflector(cache.ToListWatcherWithWatchListSemantics(lw, s), nil, s, 0).RunWithContext(ctx)
+	options := cache.ReflectorOptions{Name: "mirror", TypeDescription: source.Name}
+	go cache.NewReflectorWithOptions(cache.ToListWatcherWithWatchListSemantics(lw, s), nil, s, options).RunWithContext(ctx)
 	return m
 }
 

@@ -94,7 +94,9 @@ func (c *controller) begin(release *axlev1.Release) *run {
 		c.memories.Store(release.Name, m)
 	}
 	r := &run{controller: c, memory: m, release: release}
-	settings := applier.Settings{Owner: owner(release.Name), Policy: release.Spec.Policy, Recognize: r.recognizes}
+	settings := applier.Settings{
+		Owner: owner(release.Name), Policy: release.Spec.Policy, Recognize: r.recognizes, Signs: []string{nameAnnotation, namespaceAnnotation},
+	}
 	settings.Policy.Adoption = cmp.Or(settings.Policy.Adoption, axlev1.AdoptionRefuse)
 	for _, name := range release.Spec.Succeeds {
 		settings.Succeeds = append(settings.Succeeds, owner(name))

@@ -11,6 +11,7 @@ import (
 	"github.com/google/cel-go/common/types/traits"
 	"github.com/google/cel-go/ext"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apiserver/pkg/cel/library"
 	"k8s.io/utils/lru"
@@ -97,7 +98,7 @@ func (c *conditions) evaluateRules(r applier.Result, rules []workv1.ConditionRul
 			kind, rule.Type = "InvalidRule", ""
 		}
 		kinds = append(kinds, kind)
-		if done := meta.FindStatusCondition(c.list, kind); kind == workv1.ManifestComplete && r.Finished {
+		if done := meta.FindStatusCondition(c.list, kind); kind == workv1.ManifestComplete && done != nil && done.Status == metav1.ConditionTrue {
 			c.set(kind, true, done.Reason, done.Message)
 			continue
 		}

@@ -82,7 +82,8 @@ func configure(objects []*applier.Object, work *workv1.ManifestWork, previous wo
 		conditions := earlier[identifierOf(o.Ref)]
 		applied := meta.FindStatusCondition(conditions, workv1.ManifestApplied)
 		o.Deployed = applied != nil && applied.Status == metav1.ConditionTrue && applied.ObservedGeneration == work.Generation
-		o.Finished = meta.IsStatusConditionTrue(conditions, workv1.ManifestComplete)
+		o.Finished = meta.IsStatusConditionTrue(conditions, workv1.ManifestComplete) ||
+			meta.IsStatusConditionTrue(conditions, workv1.ManifestApplied) && meta.IsStatusConditionTrue(previous.Conditions, workv1.WorkComplete)
 		if o.IsRelease() {
 			// Saves its controller a write. The hub's policy for inline manifests is not the Release's.
 			controllerutil.AddFinalizer(o.Manifest, axlev1.ReleaseFinalizer)
