@@ -29,6 +29,8 @@ func follow(ctx context.Context, objects watchable, name string, see func(watch.
 	events, err := objects.Watch(ctx, metav1.ListOptions{
 		FieldSelector:  fields.OneTermEqualSelector(metav1.ObjectNameField, name).String(),
 		TimeoutSeconds: new(int64(span.Seconds())),
+		// From the server's cache as it is. Asking for the very latest times out where etcd sends no progress reports.
+		ResourceVersion: "0",
 	})
 	if err != nil {
 		return err
