@@ -71,7 +71,7 @@ func (p *Pass) excused(o *Object, live *unstructured.Unstructured, unchanged, sc
 			selectors = append(selectors, kind(expression))
 		}
 	}
-	if scaled {
+	if _, asleep := mapping(live.Object, "metadata", "annotations")[axlev1.HibernatedAnnotation]; scaled || asleep {
 		add(pointer, "/spec/replicas")
 	}
 	for _, ignore := range o.ServerSide.IgnoreFields {
@@ -205,7 +205,12 @@ func (p *Pass) drift(o *Object, m *memory, wanted, live *unstructured.Unstructur
 }
 
 func fingerprint(o *Object, live *unstructured.Unstructured, excused []selector) string {
-	content, paths := live.Object, filled(o)
+	content := live.Object
+	var paths []path
+	// Where the manifest does set one of these, the comparison has seen it.
+	for _, expression := range filledIn[o.GroupResource().String()] {
+		excused = append(slices.Clip(excused), pointer(expression))
+	}
 	for _, s := range excused {
 		found, _ := s(content)
 		paths = append(paths, found...)

@@ -1,6 +1,7 @@
 package work_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -247,4 +248,39 @@ func TestReportsDriftWithoutRepairIfAsked(t *testing.T) {
 		}
 		return nil
 	})
+}
+
+func TestLeavesReplicasToAnAutoscalerOrHibernation(t *testing.T) {
+	b := newBed(t, "replicas")
+	d := &appsv1.Deployment{ObjectMeta: b.meta("cart")}
+	holds := func(replicas int32, image string, more ...string) {
+		t.Helper()
+		b.AwaitCondition(t, b.work("app", "", append(more, deployment(1, image))...), "Applied", "True")
+		if b.get(d); *d.Spec.Replicas != replicas || d.Spec.Template.Spec.Containers[0].Image != image {
+			t.Errorf("%d replicas of %s, want %d of %s", *d.Spec.Replicas, d.Spec.Template.Spec.Containers[0].Image, replicas, image)
+		}
+	}
+	holds(1, "shop:1")
+	b.patch(d, `{"metadata":{"annotations":{"axlefleet.io/hibernated-replicas":"1"}},"spec":{"replicas":0}}`)
+	holds(0, "shop:2")
+	const autoscaler = `{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: cart, namespace: NS},
+  spec: {maxReplicas: 3, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: cart}}}`
+	holds(0, "shop:3", autoscaler)
+	b.patch(d, `{"metadata":{"annotations":{"axlefleet.io/hibernated-replicas":null}},"spec":{"replicas":2}}`)
+	holds(2, "shop:4", autoscaler)
+	holds(1, "shop:5")
+}
+
+func TestSlowsDownAgainstAControllerThatUndoesEachRepair(t *testing.T) {
+	b := newBed(t, "fight")
+	w := b.work("app", "", configMap("a", "wanted"))
+	b.healthy(w)
+	testbed.Eventually(t, func() error {
+		b.edit("a", `{"value":"edited"}`)
+		if b.get(w); !meta.IsStatusConditionTrue(w.Status.Conditions, "Drifted") {
+			return errors.New("the agent still repairs every edit")
+		}
+		return nil
+	})
+	b.AwaitCondition(t, w, "Drifted", "True", "undoes each repair")
 }
