@@ -37,7 +37,7 @@ func HubFor(image, url string) ([]*unstructured.Unstructured, error) {
 		if obj.GetKind() == "Deployment" {
 			containers, _, _ := unstructured.NestedFieldNoCopy(obj.Object, "spec", "template", "spec", "containers")
 			hub := containers.([]any)[0].(map[string]any)
-			hub["image"], hub["args"] = image, []any{"--hub-url=" + url, "--agent-image=" + image}
+			hub["image"], hub["args"] = image, append(hub["args"].([]any), "--hub-url="+url, "--agent-image="+image)
 		}
 	}
 	return objects, nil

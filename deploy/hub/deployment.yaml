@@ -5,9 +5,7 @@ metadata:
   namespace: open-cluster-management
   labels: {app.kubernetes.io/name: axle-hub}
 spec:
-  replicas: 1
-  # One process holds each rollout's budget, so the old pod stops before the new one starts.
-  strategy: {type: Recreate}
+  # No replicas field: the default is one, and an upgrade then leaves a count that was raised by hand.
   selector:
     matchLabels: {app.kubernetes.io/name: axle-hub}
   template:
@@ -22,6 +20,19 @@ spec:
       - name: hub
         image: axlefleet/axle:dev
         command: [axle-hub]
+        args: [--leader-elect, "--metrics-address=:8080", "--probe-address=:8081"]
+        env:
+        - name: POD_NAME
+          valueFrom: {fieldRef: {fieldPath: metadata.name}}
+        ports:
+        - {name: metrics, containerPort: 8080}
+        - {name: probes, containerPort: 8081}
+        livenessProbe:
+          httpGet: {path: /healthz, port: probes}
+          initialDelaySeconds: 30
+          timeoutSeconds: 5
+        readinessProbe:
+          httpGet: {path: /readyz, port: probes}
         resources:
           requests: {cpu: 100m, memory: 150Mi}
         securityContext:
@@ -32,3 +43,13 @@ spec:
         - {name: scratch, mountPath: /tmp}
       volumes:
       - {name: scratch, emptyDir: {}}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: axle-hub
+  namespace: open-cluster-management
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels: {app.kubernetes.io/name: axle-hub}

@@ -21,3 +21,7 @@ rules:
 - apiGroups: [events.k8s.io]
   resources: [events]
   verbs: [create, patch]
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  resourceNames: [axle-hub]
+  verbs: [get, update]

@@ -60,13 +60,13 @@ var controllers = []controller{
 
 // hub holds the flags, and what the controllers share.
 type hub struct {
-	enabled        []string
-	metricsAddress string
-	registration   registration.Options
-	provision      provision.Options
-	delivery       delivery.Options
-	source         source.Options
-	subscription   subscription.Options
+	enabled      []string
+	process      process
+	registration registration.Options
+	provision    provision.Options
+	delivery     delivery.Options
+	source       source.Options
+	subscription subscription.Options
 
 	mgr    ctrl.Manager
 	engine *delivery.Engine
@@ -89,7 +89,7 @@ func names() []string {
 
 func (h *hub) addFlags(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&h.enabled, "controllers", names(), "the controllers to run; each brings those that it stands on")
-	flags.StringVar(&h.metricsAddress, "metrics-address", "", "serve Prometheus metrics at this address")
+	h.process.addFlags(flags)
 	h.registration.AddFlags(flags)
 	h.provision.AddFlags(flags)
 	h.delivery.AddFlags(flags)
@@ -128,18 +128,14 @@ func (h *hub) run(ctx context.Context, config *rest.Config) error {
 }
 
 func (h *hub) setup(ctx context.Context, config *rest.Config) (err error) {
-	options := []kube.ManagerOption{func(o *ctrl.Options) {
-		if h.metricsAddress != "" {
-			o.Metrics.BindAddress = h.metricsAddress
-		}
-	}}
+	var options []kube.ManagerOption
 	selected := h.selected()
 	for _, c := range selected {
 		if c.cache != nil {
 			options = append(options, kube.WithCache(c.cache()))
 		}
 	}
-	if h.mgr, err = kube.NewManager(config, options...); err != nil {
+	if h.mgr, err = h.process.newManager(config, options...); err != nil {
 		return err
 	}
 	for _, c := range selected {

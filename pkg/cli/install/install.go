@@ -74,6 +74,9 @@ func (o *initOptions) run(ctx context.Context, env *command.Env) error {
 	if err != nil {
 		return err
 	}
+	if err := refuseRunningOriginals(ctx, c); err != nil {
+		return err
+	}
 	if err := kube.Install(ctx, c, deploy.FieldManager, objects); err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"syscall"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -15,6 +16,9 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
+
+// gracePeriod is how long a program has to end by itself.
+const gracePeriod = 5 * time.Second
 
 var restartBackoff = wait.Backoff{Duration: 200 * time.Millisecond, Factor: 2, Steps: 10, Cap: 5 * time.Second}
 
@@ -79,6 +83,9 @@ func runOnce(ctx context.Context, command *exec.Cmd, base string) error {
 	if err := command.Start(); err != nil {
 		return err
 	}
-	defer context.AfterFunc(ctx, func() { _ = lifeline.Close() })()
+	defer context.AfterFunc(ctx, func() {
+		_ = command.Process.Signal(syscall.SIGTERM)
+		time.AfterFunc(gracePeriod, func() { _ = lifeline.Close() })
+	})()
 	return errors.Join(os.WriteFile(base+".pid", []byte(strconv.Itoa(command.Process.Pid)+"\n"), 0o600), command.Wait())
 }

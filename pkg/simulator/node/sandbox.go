@@ -2,6 +2,7 @@ package node
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -70,13 +71,17 @@ func (n *node) writeKubeconfig(ctx context.Context, pod *corev1.Pod) error {
 	}, filepath.Join(n.podDir(pod.UID), "kubeconfig"))
 }
 
-// invocation is the container's command line and environment, with its mount paths moved to the volumes' folders.
+// invocation is the container's command line and environment, with its mount paths moved to the volumes' folders
+// and its ports to free ones on loopback.
 func (n *node) invocation(pod *corev1.Pod) (args, env []string) {
 	container := pod.Spec.Containers[0]
 	fields := map[string]string{"metadata.name": pod.Name, "metadata.namespace": pod.Namespace, "metadata.uid": string(pod.UID)}
 	var replacements []string
 	for _, mount := range container.VolumeMounts {
 		replacements = append(replacements, mount.MountPath, n.volumeDir(pod, mount.Name))
+	}
+	for _, port := range container.Ports {
+		replacements = append(replacements, fmt.Sprintf("=:%d", port.ContainerPort), "=127.0.0.1:0")
 	}
 	env = []string{clientcmd.RecommendedConfigPathEnvVar + "=" + filepath.Join(n.podDir(pod.UID), "kubeconfig"), "TMPDIR=" + n.podDir(pod.UID)}
 	for _, variable := range container.Env {
