@@ -1,6 +1,7 @@
 package delivery
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +22,8 @@ const localClusterLabel = "local-cluster"
 type Selector struct {
 	// Placement and PlacementRule name an object in the owner's namespace.
 	Placement, PlacementRule string
+	// Namespace holds that object for a cluster-scoped owner. The default is the hub's own.
+	Namespace string
 	// Local is the hub's own cluster.
 	Local bool
 	// Names match a cluster's name, or its label "name".
@@ -50,13 +53,14 @@ type Selection struct {
 // A fault that only an edit can mend is in Selection.Err.
 func (e *Engine) Select(ctx context.Context, obj client.Object, selector Selector) (Selection, error) {
 	key, err := e.keyOf(obj)
+	namespace := cmp.Or(key.Namespace, selector.Namespace, e.namespace)
 	switch {
 	case err != nil:
 		return Selection{}, err
 	case selector.Placement != "":
-		return e.selectPlaced(ctx, key, placement.Ref{Kind: placement.KindPlacement, Namespace: e.namespaceOf(key), Name: selector.Placement})
+		return e.selectPlaced(ctx, key, placement.Ref{Kind: placement.KindPlacement, Namespace: namespace, Name: selector.Placement})
 	case selector.PlacementRule != "":
-		return e.selectPlaced(ctx, key, placement.Ref{Kind: placement.KindRule, Namespace: e.namespaceOf(key), Name: selector.PlacementRule})
+		return e.selectPlaced(ctx, key, placement.Ref{Kind: placement.KindRule, Namespace: namespace, Name: selector.PlacementRule})
 	case selector.Local:
 		selection, err := e.selectClusters(ctx, key, nil, &metav1.LabelSelector{MatchLabels: map[string]string{localClusterLabel: "true"}})
 		if len(selection.Clusters) == 0 {
@@ -69,10 +73,7 @@ func (e *Engine) Select(ctx context.Context, obj client.Object, selector Selecto
 }
 
 func (e *Engine) namespaceOf(key ownerKey) string {
-	if key.Namespace == "" {
-		return e.namespace
-	}
-	return key.Namespace
+	return cmp.Or(key.Namespace, e.namespace)
 }
 
 func (e *Engine) selectPlaced(ctx context.Context, key ownerKey, ref placement.Ref) (Selection, error) {
