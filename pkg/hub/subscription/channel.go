@@ -58,11 +58,11 @@ func (p *pass) data(ctx context.Context, field, kind, namespace, name string) (m
 func (p *pass) readSettings(ctx context.Context, key settingsKey) (settings, error) {
 	if key.kind == configMapKind {
 		var configMap corev1.ConfigMap
-		err := p.Get(ctx, key.NamespacedName, &configMap)
+		err := p.live.Get(ctx, key.NamespacedName, &configMap)
 		return settings{configMap.ResourceVersion, configMap.Data}, err
 	}
 	var secret corev1.Secret
-	err := p.Get(ctx, key.NamespacedName, &secret)
+	err := p.live.Get(ctx, key.NamespacedName, &secret)
 	data := map[string]string{}
 	for name, value := range secret.Data {
 		data[name] = string(value)

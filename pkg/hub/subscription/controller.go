@@ -35,7 +35,8 @@ const (
 
 type reconciler struct {
 	client.Client
-	// cache serves the metadata of Secrets and ConfigMaps, which Client reads live.
+	// live is for Secrets, ConfigMaps and AnsibleJobs, of which cache holds only the metadata.
+	live           client.Client
 	cache          client.Reader
 	events         events.EventRecorder
 	engine         *delivery.Engine

@@ -127,7 +127,7 @@ func (r *reconciler) runStage(ctx context.Context, sub *appsv1.Subscription, don
 
 // runJob creates a job unless it exists, and tells whether it has succeeded.
 func (r *reconciler) runJob(ctx context.Context, sub *appsv1.Subscription, job *unstructured.Unstructured, mayStart bool) (bool, error) {
-	err := r.Get(ctx, client.ObjectKeyFromObject(job), job)
+	err := r.live.Get(ctx, client.ObjectKeyFromObject(job), job)
 	if apierrors.IsNotFound(err) {
 		if !mayStart {
 			return false, nil
@@ -136,7 +136,7 @@ func (r *reconciler) runJob(ctx context.Context, sub *appsv1.Subscription, job *
 		if err := controllerutil.SetOwnerReference(sub, job, r.Scheme()); err != nil {
 			return false, err
 		}
-		err = r.Create(ctx, job)
+		err = r.live.Create(ctx, job)
 	}
 	switch {
 	case meta.IsNoMatchError(err):
@@ -159,7 +159,7 @@ func (r *reconciler) pruneJobs(ctx context.Context, sub *appsv1.Subscription, s 
 		job.SetGroupVersionKind(appsub.AnsibleJob)
 		job.SetNamespace(sub.Namespace)
 		job.SetName(strings.TrimPrefix((*s.history)[0], sub.Namespace+"/"))
-		if err := r.Delete(ctx, job); client.IgnoreNotFound(err) != nil && !meta.IsNoMatchError(err) {
+		if err := r.live.Delete(ctx, job); client.IgnoreNotFound(err) != nil && !meta.IsNoMatchError(err) {
 			return fmt.Errorf("deleting AnsibleJob %s: %w", job.GetName(), err)
 		}
 	}

@@ -70,11 +70,18 @@ func Setup(ctx context.Context, mgr ctrl.Manager, engine *delivery.Engine, store
 	if err := addIndexes(ctx, mgr); err != nil {
 		return err
 	}
+	// A cluster often reports before the cache shows the last status written. A pass that read that would write in vain.
+	consistent, err := client.New(mgr.GetConfig(), client.Options{
+		HTTPClient: mgr.GetHTTPClient(), Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(),
+		Cache: &client.CacheOptions{Reader: mgr.GetCache(), EnableReadYourWritesConsistency: new(true)},
+	})
+	if err != nil {
+		return err
+	}
 	r := &reconciler{
-		Client: mgr.GetClient(), cache: mgr.GetCache(), events: mgr.GetEventRecorder("axlefleet.io/subscription"),
+		Client: consistent, live: mgr.GetClient(), cache: mgr.GetCache(), events: mgr.GetEventRecorder("axlefleet.io/subscription"),
 		engine: engine, sources: store.NewSubscriber(), options: options,
 	}
-	var err error
 	if r.clusterReports, err = setupClusterReports(mgr); err != nil {
 		return err
 	}
@@ -155,7 +162,7 @@ func (r *reconciler) readers(ctx context.Context, obj client.Object) []reconcile
 
 func (r *reconciler) subscribersOf(ctx context.Context, keep func(*appsv1.Channel) bool, where client.ListOption) []reconcile.Request {
 	var channels appsv1.ChannelList
-	if err := r.List(ctx, &channels, where, client.UnsafeDisableDeepCopy); err != nil {
+	if err := r.cache.List(ctx, &channels, where, client.UnsafeDisableDeepCopy); err != nil {
 		ctrl.LoggerFrom(ctx).Error(err, "Listing Channels")
 	}
 	var requests []reconcile.Request
@@ -169,7 +176,7 @@ func (r *reconciler) subscribersOf(ctx context.Context, keep func(*appsv1.Channe
 
 func (r *reconciler) subscriptions(ctx context.Context, keep func(*appsv1.Subscription) bool, where client.ListOption) []reconcile.Request {
 	var subs appsv1.SubscriptionList
-	if err := r.List(ctx, &subs, where, client.UnsafeDisableDeepCopy); err != nil {
+	if err := r.cache.List(ctx, &subs, where, client.UnsafeDisableDeepCopy); err != nil {
 		ctrl.LoggerFrom(ctx).Error(err, "Listing Subscriptions")
 	}
 	var requests []reconcile.Request
