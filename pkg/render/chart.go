@@ -111,6 +111,7 @@ func (s *Source) renderChart(cluster Cluster) (objects []*unstructured.Unstructu
 	if cluster.Lookup != nil {
 		functions["lookup"] = cluster.Lookup
 	}
+	defer countSteps(s.Chart)()
 	// The engine has no client and no DNS of its own, so nothing in it waits on a context.
 	files, err := engine.Engine{CustomTemplateFuncs: functions}.RenderWithContext(context.Background(), s.Chart, values)
 	if err != nil {

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// maxItems bounds the numbers that until, untilStep and seq make in one render, all calls together.
-	maxItems = 1_000_000
+	// maxItems bounds, in one render, the turns of loops, the calls of templates and the numbers that until, untilStep and seq make.
+	maxItems = 2_000_000
 	// maxRepeated bounds the bytes that repeat makes, likewise.
 	maxRepeated = 16 << 20
 )
@@ -25,7 +25,7 @@ func boundedFunctions() template.FuncMap {
 	items, repeated := float64(maxItems), float64(maxRepeated)
 	spend := func(from, to int) error {
 		if items -= max(float64(to)-float64(from), float64(from)-float64(to)); items < 0 {
-			return fmt.Errorf("the chart is over the limit of %d loop steps", maxItems)
+			return fmt.Errorf("the chart is over the limit of %d steps", maxItems)
 		}
 		return nil
 	}
@@ -38,7 +38,8 @@ func boundedFunctions() template.FuncMap {
 		return original["untilStep"].(func(int, int, int) []int)(from, to, step), nil
 	}
 	return template.FuncMap{
-		"untilStep": untilStep,
+		stepFunction: func() (string, error) { return "", spend(0, 1) },
+		"untilStep":  untilStep,
 		"until": func(n int) ([]int, error) {
 			if n < 0 {
 				return untilStep(0, n, -1)

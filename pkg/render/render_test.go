@@ -111,7 +111,8 @@ func TestRefuses(t *testing.T) {
 	for want, content := range map[string]files{
 		"renders no objects":         chart("# nothing"),
 		`function "env" not defined`: chart(`{{ env "HOME" }}`),
-		"loop steps":                 chart(`{{ range until 2000 }}{{ range until 2000 }}{{ end }}{{ end }}`),
+		"<axleStep>":                 chart(`{{ range 100000000000 }}{{ end }}`),
+		"calling until":              chart(`{{ until 100000000000 }}`),
 		"repeated text":              chart(`{{ repeat 1000000000 "abc" }}`),
 		"must map names to strings":  chart("{apiVersion: v1, kind: Secret, metadata: {name: a, labels: {a: 1}}}"),
 		"needs Kubernetes":           {"Chart.yaml": "{apiVersion: v2, name: a, version: 1.0.0, kubeVersion: '<1.0.0'}"},

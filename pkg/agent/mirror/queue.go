@@ -2,7 +2,9 @@ package mirror
 
 import (
 	"context"
+	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"k8s.io/client-go/util/workqueue"
@@ -13,6 +15,9 @@ const (
 	workers    = 16
 	firstRetry = 50 * time.Millisecond
 	lastRetry  = 30 * time.Second
+	// A burst is this many passes, and has ended after quietPeriod without one.
+	burst       = 20
+	quietPeriod = time.Second
 )
 
 // Queue holds the names of objects that need a pass. It stands where a
@@ -32,6 +37,14 @@ func NewQueue(ctx context.Context) Queue {
 // on an error. It returns when the queue has closed and every pass has ended.
 func (q Queue) Serve(ctx context.Context, pass func(ctx context.Context, name string) error) {
 	var group sync.WaitGroup
+	var passes atomic.Int64
+	// Work comes in bursts, and the runtime would keep the memory of one for minutes.
+	idle := time.AfterFunc(quietPeriod, func() {
+		if passes.Swap(0) >= burst {
+			debug.FreeOSMemory()
+		}
+	})
+	defer idle.Stop()
 	for range workers {
 		group.Go(func() {
 			for name, closed := q.Get(); !closed && ctx.Err() == nil; name, closed = q.Get() {
@@ -42,6 +55,8 @@ func (q Queue) Serve(ctx context.Context, pass func(ctx context.Context, name st
 					q.AddRateLimited(name)
 				}
 				q.Done(name)
+				passes.Add(1)
+				idle.Reset(quietPeriod)
 			}
 		})
 	}

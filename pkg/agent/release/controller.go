@@ -83,7 +83,10 @@ func (c *controller) reconcile(ctx context.Context, name string) error {
 		return ctx.Err() // nothing that this pass saw can be trusted
 	}
 	r.retryAfter(r.results.RetryAfter())
-	return errors.Join(r.report(ctx, problem), retryable(problem), r.secondary, r.results.Err())
+	if err := errors.Join(r.report(ctx, problem), retryable(problem), r.secondary, r.results.Err()); err != nil {
+		return errors.New(r.values.redact(err.Error())) // it is logged
+	}
+	return nil
 }
 
 func (c *controller) begin(release *axlev1.Release) *run {
