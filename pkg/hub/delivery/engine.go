@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
+	"github.com/axlefleet/axle/pkg/hub/placement"
 	"github.com/axlefleet/axle/pkg/rollout"
 )
 
@@ -30,6 +31,8 @@ type Engine struct {
 	payloads *payloadStore
 	// namespace holds the Rollouts and policies of cluster-scoped owners.
 	namespace string
+	// preview is set only in an engine made by Dry.
+	preview *placement.Preview
 
 	mu     sync.Mutex
 	owners map[ownerKey]*owner

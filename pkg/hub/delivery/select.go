@@ -78,7 +78,7 @@ func (e *Engine) namespaceOf(key ownerKey) string {
 
 func (e *Engine) selectPlaced(ctx context.Context, key ownerKey, ref placement.Ref) (Selection, error) {
 	e.follow(key, ref)
-	placed, err := placement.Read(ctx, e.client, ref)
+	placed, err := e.readPlacement(ctx, ref)
 	if err != nil {
 		return Selection{}, err
 	}

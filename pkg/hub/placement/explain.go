@@ -1,8 +1,8 @@
 package placement
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -32,11 +32,20 @@ func Explain(ctx context.Context, c client.Reader, ref Ref, cluster string) (sch
 	if fault != "" {
 		return schedule.Verdict{}, fmt.Errorf("%s is misconfigured: %s", ref, fault)
 	}
+	f, err := readFleet(ctx, c)
+	if err != nil {
+		return schedule.Verdict{}, err
+	}
+	return policy.Explain(f.inventory, f.state(f.standing(ref), time.Now()), cluster), nil
+}
+
+// readFleet builds the scheduler's memory from what c holds.
+func readFleet(ctx context.Context, c client.Reader) (*fleet, error) {
 	f := newFleet()
 	var clusters clusterv1.ManagedClusterList
 	var scores clusterv1alpha1.AddOnPlacementScoreList
-	if err := errors.Join(c.List(ctx, &clusters), c.List(ctx, &scores), f.recall(ctx, c)); err != nil {
-		return schedule.Verdict{}, fmt.Errorf("reading the fleet: %w", err)
+	if err := cmp.Or(c.List(ctx, &clusters, client.UnsafeDisableDeepCopy), c.List(ctx, &scores), f.recall(ctx, c)); err != nil {
+		return nil, fmt.Errorf("reading the fleet: %w", err)
 	}
 	for i := range clusters.Items {
 		f.inventory.Put(schedule.NewCluster(&clusters.Items[i]))
@@ -44,5 +53,46 @@ func Explain(ctx context.Context, c client.Reader, ref Ref, cluster string) (sch
 	for i := range scores.Items {
 		f.inventory.PutScore(&scores.Items[i])
 	}
-	return policy.Explain(f.inventory, f.state(f.standing(ref), time.Now()), cluster), nil
+	return f, nil
+}
+
+// Preview schedules without publishing. It reads the fleet once, and is not safe for concurrent use.
+type Preview struct {
+	reader client.Reader
+	fleet  *fleet
+	known  map[Ref]Selection
+}
+
+// NewPreview returns a Preview of what c holds.
+func NewPreview(c client.Reader) *Preview { return &Preview{reader: c, known: map[Ref]Selection{}} }
+
+// Read returns what [Read] will, once the scheduler has seen all that the reader holds.
+func (p *Preview) Read(ctx context.Context, ref Ref) (Selection, error) {
+	if s, known := p.known[ref]; known {
+		return s, nil
+	}
+	o, err := getOwner(ctx, p.reader, ref)
+	if err != nil || o == nil || o.foreign() {
+		return Read(ctx, p.reader, ref)
+	}
+	policy, fault, err := o.policy(ctx, p.reader)
+	if err != nil {
+		return Selection{}, err
+	}
+	if fault != "" {
+		return Selection{Misconfigured: true, Doubt: ref.String() + " is misconfigured: " + fault}, nil
+	}
+	if p.fleet == nil {
+		if p.fleet, err = readFleet(ctx, p.reader); err != nil {
+			return Selection{}, err
+		}
+	}
+	result := p.fleet.decide(ref, policy, time.Now())
+	s := Selection{Held: result.Held, SpecHash: specHash(o)}
+	for i, group := range result.Groups {
+		names := schedule.Result{Groups: []schedule.Group{group}}.Names()
+		s.Groups = append(s.Groups, Group{Index: i, Name: group.Name, Clusters: names})
+	}
+	p.known[ref] = s
+	return s, nil
 }

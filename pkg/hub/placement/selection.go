@@ -113,7 +113,7 @@ func Read(ctx context.Context, c client.Reader, ref Ref) (Selection, error) {
 		}
 		return s, nil
 	}
-	s.SpecHash = fmt.Sprintf("%s/%d", o.object().GetUID(), o.object().GetGeneration())
+	s.SpecHash = specHash(o)
 	switch fault, count := o.reported(); {
 	case fault == nil, fault.ObservedGeneration != 0 && fault.ObservedGeneration != o.object().GetGeneration():
 		s.Doubt = pending
@@ -123,6 +123,10 @@ func Read(ctx context.Context, c client.Reader, ref Ref) (Selection, error) {
 		s.Doubt = pending
 	}
 	return s, nil
+}
+
+func specHash(o owner) string {
+	return fmt.Sprintf("%s/%d", o.object().GetUID(), o.object().GetGeneration())
 }
 
 // listPages takes the decisions and the held pages in one List, so that a cluster on its way from one to the other
