@@ -2,7 +2,6 @@ package bundle
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -191,47 +190,3 @@ func (b *Bundle) deploymentID(options Options) string {
 	return b.Content + ":" + Digest(toJSON(options))
 }
 
-// Review tries each target on its own, whether or not a cluster matches it. It returns what Fleet would pass over in
-// silence, and the faults that a matching cluster would meet whatever its labels.
-func (b *Bundle) Review() (warnings []string, faults []error) {
-	variants := map[string]*variant{}
-	if len(b.Spec.Targets) == 0 {
-		variants[""] = b.variant(nil)
-	}
-	for i := range b.Spec.Targets {
-		target := &b.Spec.Targets[i]
-		name := "target " + cmp.Or(target.Name, fmt.Sprintf("target%03d", i))
-		if target.Target == (fleetv1.Target{Name: target.Name}) {
-			warnings = append(warnings, name+" has no test, so it matches no cluster; clusterSelector: {} matches all")
-		}
-		for _, option := range ignoredInCustomization(&target.BundleDeploymentOptions) {
-			warnings = append(warnings, fmt.Sprintf("%s: %s is ignored in a customization, as in Fleet", name, option))
-		}
-		if !target.DoNotDeploy {
-			variants[name] = b.variant([]int{i})
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(variants)) {
-		v := variants[name]
-		if v.err == nil {
-			warnings = append(warnings, v.layout.warnings...)
-		} else if !slices.ContainsFunc(faults, sameText(v.err)) {
-			faults = append(faults, v.err)
-		}
-		if err := checkTemplates(new(deref(v.options.Helm))); err != nil && !slices.ContainsFunc(faults, sameText(err)) {
-			faults = append(faults, err)
-		}
-		if len(deref(v.options.Helm).ValuesFiles) > 0 {
-			warnings = append(warnings, "helm.valuesFiles are read only from a fleet.yaml")
-		}
-		if v.options.DeleteNamespace && v.options.TargetNamespace == "" {
-			warnings = append(warnings, "deleteNamespace is ignored without a forced namespace")
-		}
-	}
-	slices.Sort(warnings)
-	return slices.Compact(warnings), faults
-}
-
-func sameText(err error) func(error) bool {
-	return func(other error) bool { return other.Error() == err.Error() }
-}

@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -31,6 +32,8 @@ type Loaded struct {
 	Warnings   []Finding
 	// ConfigFile is the configuration's path in the repository, or else the directory's.
 	ConfigFile string
+	// Unfetched is true if a remote chart was left out for want of a Fetch.
+	Unfetched bool
 	// Err says why the bundle cannot be used. Name is then the best that is known.
 	Err error
 }
@@ -151,6 +154,7 @@ func (l *Loaded) readCharts(snapshot *source.Snapshot, fetch Fetch) error {
 		var err error
 		switch {
 		case remote && fetch == nil:
+			l.Unfetched = true
 			l.Files[path.Join(storedChartDir(helm), chartFile)] = []byte("{apiVersion: v2, name: unfetched, version: 0.0.0}")
 		case remote:
 			var fetched *source.Snapshot
@@ -174,6 +178,7 @@ func (l *Loaded) addDependencies(snapshot *source.Snapshot, dir string, helm *fl
 	if helm.DisableDependencyUpdate {
 		return nil
 	}
+	l.Unfetched = l.Unfetched || fetch == nil && bytes.Contains(l.Files[path.Join(dir, chartFile)], []byte("repository:"))
 	whole := Files{}
 	if err := whole.addChart(dir, helm, snapshot, path.Join(l.Location.Dir, dir), fetch); err != nil {
 		return err

@@ -54,7 +54,7 @@ func JoinName(parts ...string) string {
 // ClusterNamespace is the hub namespace that holds a cluster's BundleDeployments.
 func ClusterNamespace(workspace, cluster string) string {
 	key := workspace + "::" + cluster
-	return JoinName("cluster", workspace, cluster, Digest([]byte(key[:min(len(key), 100)]))[:12])
+	return JoinName("cluster", workspace, strings.ReplaceAll(cluster, ".", "-"), Digest([]byte(key[:min(len(key), 100)]))[:12])
 }
 
 // QualifiedName is a DNS label for an object of a workspace. No other pair of names gives the same.

@@ -108,20 +108,6 @@ func bothSelectors(a, b *metav1.LabelSelector) *metav1.LabelSelector {
 	return both
 }
 
-// ignoredInCustomization names the options that a customization sets, and that count only at the top level.
-func ignoredInCustomization(o *Options) []string {
-	set := map[string]bool{
-		"ignore":                    len(deref(o.Ignore).Conditions) > 0,
-		"deleteCRDResources":        o.DeleteCRDResources,
-		"deleteNamespace":           o.DeleteNamespace,
-		"createNamespace":           o.CreateNamespace != nil,
-		"helm.maxHistory":           deref(o.Helm).MaxHistory != 0,
-		"helm.skipSchemaValidation": deref(o.Helm).SkipSchemaValidation,
-	}
-	maps.DeleteFunc(set, func(_ string, isSet bool) bool { return !isSet })
-	return slices.Sorted(maps.Keys(set))
-}
-
 func deref[T any](pointer *T) (value T) {
 	if pointer != nil {
 		value = *pointer

@@ -16,6 +16,9 @@ type RegistrationValues struct {
 	Labels   map[string]string `json:"labels,omitempty"`
 }
 
+// AnswerClusterKey holds the ManagedCluster's name in the hub's answer, beside the import manifests.
+const AnswerClusterKey = "cluster"
+
 // AnswerName names the Secret in which the hub answers a ClusterRegistration.
 func AnswerName(spec *fleetv1.ClusterRegistrationSpec) string {
 	return "c-" + Digest([]byte(spec.ClientID + spec.ClientRandom))[:maxLabelValue-2]

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"crypto/sha1" //nolint:gosec // Fleet's label uses it, and a takeover must not change the label.
 	"fmt"
+	"maps"
 	"strconv"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -18,6 +20,7 @@ const (
 	setHashLabel    = "objectset.rio.cattle.io/hash"
 	chartAnnotation = "fleet.cattle.io/"
 
+	podSecurityPrefix   = "pod-security.kubernetes.io/"
 	fleetAgentNamespace = "cattle-fleet-system"
 	fallbackAccount     = "fleet-default"
 )
@@ -45,7 +48,7 @@ func (b *Bundle) release(options *Options, l *layout, agentNamespace string) axl
 		Labels:         map[string]string{setHashLabel: fmt.Sprintf("%x", sha1.Sum([]byte(setID)))}, //nolint:gosec // See the import.
 		Annotations:    map[string]string{setIDAnnotation: setID},
 		Namespace: axlev1.ReleaseNamespace{
-			Labels:      options.NamespaceLabels,
+			Labels:      namespaceLabels(options),
 			Annotations: options.NamespaceAnnotations,
 			Selector:    options.AllowedTargetNamespaceSelector,
 			Delete:      options.DeleteNamespace && options.TargetNamespace != "" && !options.KeepResources,
@@ -63,6 +66,13 @@ func (b *Bundle) release(options *Options, l *layout, agentNamespace string) axl
 		spec.Succeeds = append(spec.Succeeds, QualifiedName(b.Workspace, earlier))
 	}
 	return spec
+}
+
+// namespaceLabels leaves out the labels by which a bundle could lift its own pods' restrictions.
+func namespaceLabels(options *Options) map[string]string {
+	labels := maps.Clone(options.NamespaceLabels)
+	maps.DeleteFunc(labels, func(key, _ string) bool { return strings.HasPrefix(key, podSecurityPrefix) })
+	return labels
 }
 
 func (b *Bundle) helm(options *Options, agentNamespace string) *axlev1.ReleaseHelm {

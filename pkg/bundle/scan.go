@@ -142,6 +142,7 @@ func readTree(fsys fs.FS, dir, prefix string, ignore []string, files Files) erro
 	}
 	for _, entry := range entries {
 		name, as := path.Join(dir, entry.Name()), path.Join(prefix, entry.Name())
+		var err error
 		switch {
 		case hidden(name) || ignored(ignore, entry):
 		case entry.IsDir():

@@ -25,6 +25,8 @@ type Partition struct {
 type Pace struct {
 	Partitions                               []Partition
 	MaxUnavailable, MaxUnavailablePartitions int
+	// MaxNew caps first installs in one pass, unless it is 0.
+	MaxNew int
 	// Outside are in no partition, so they get nothing.
 	Outside []*Cluster
 }
@@ -74,7 +76,7 @@ func amount(total int, values ...*intstr.IntOrString) int {
 func (b *Bundle) Pace(clusters []*Cluster) Pace {
 	strategy := deref(b.Spec.RolloutStrategy)
 	all := new(intstr.FromString("100%"))
-	pace := Pace{MaxUnavailable: amount(len(clusters), strategy.MaxUnavailable, all)}
+	pace := Pace{MaxUnavailable: amount(len(clusters), strategy.MaxUnavailable, all), MaxNew: deref(strategy.MaxNew)}
 	add := func(name string, members []*Cluster, own *intstr.IntOrString) {
 		pace.Partitions = append(pace.Partitions, Partition{name, members, amount(len(members), own, strategy.MaxUnavailable, all)})
 	}
@@ -110,7 +112,7 @@ func (b *Bundle) Pace(clusters []*Cluster) Pace {
 // Strategy is the pace in the engine's terms, where a cluster goes by the name that name gives it.
 // A cap of 0 holds the next partition until every cluster is ready, and changes clusters one at a time.
 func (p Pace) Strategy(name func(*Cluster) string) rollout.Strategy {
-	strategy := rollout.Strategy{MaxUnavailable: max(p.MaxUnavailable, 1), MaxUnfinishedStages: p.MaxUnavailablePartitions}
+	strategy := rollout.Strategy{MaxUnavailable: max(p.MaxUnavailable, 1), MaxUnfinishedStages: p.MaxUnavailablePartitions, MaxNew: p.MaxNew}
 	for _, partition := range p.Partitions {
 		stage := rollout.Stage{Name: partition.Name, MaxUnavailable: max(partition.MaxUnavailable, 1), MaxUnfinished: partition.MaxUnavailable}
 		for _, cluster := range partition.Clusters {

@@ -48,7 +48,7 @@ type ClusterSpec struct {
 	AgentResources *corev1.ResourceRequirements `json:"agentResources,omitempty"`
 	// AgentPullSecrets are the agent pod's image pull secrets.
 	AgentPullSecrets []corev1.LocalObjectReference `json:"agentPullSecrets,omitempty"`
-	// AgentSchedulingCustomization gives the agent a priority and a disruption budget.
+	// AgentSchedulingCustomization is refused.
 	AgentSchedulingCustomization *AgentSchedulingCustomization `json:"agentSchedulingCustomization,omitempty"`
 	// HostNetwork runs the agent on the node's network.
 	HostNetwork *bool `json:"hostNetwork,omitempty"`

@@ -87,7 +87,7 @@ type HelmOptions struct {
 	WaitForJobs bool `json:"waitForJobs,omitempty"`
 	// MaxHistory is how many revisions Helm keeps. The default is 2.
 	MaxHistory int `json:"maxHistory,omitempty"`
-	// DisableDNS turns getHostByName off in the chart's templates.
+	// DisableDNS turns getHostByName off in the chart's templates. It is off in any case.
 	DisableDNS bool `json:"disableDNS,omitempty"`
 	// SkipSchemaValidation skips the chart's values.schema.json.
 	SkipSchemaValidation bool `json:"skipSchemaValidation,omitempty"`
@@ -164,7 +164,7 @@ type CorrectDrift struct {
 	Enabled bool `json:"enabled,omitempty"`
 	// Force replaces objects instead of patching them, on upgrades too.
 	Force bool `json:"force,omitempty"`
-	// KeepFailHistory keeps failed repairs in the release's history. A repair adds no revision, so none is ever dropped.
+	// KeepFailHistory is ignored, with a warning: a repair adds no revision.
 	KeepFailHistory bool `json:"keepFailHistory,omitempty"`
 }
 

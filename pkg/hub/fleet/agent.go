@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
@@ -30,20 +30,34 @@ func kubeconfigOf(obj client.Object) []string {
 	return []string{cmp.Or(handle.Spec.KubeConfigSecretNamespace, handle.Namespace) + "/" + handle.Spec.KubeConfigSecret}
 }
 
-// installAgent hands the importer a handle's kubeconfig, once for each redeployAgentGeneration, and says what went wrong.
+// installAgent shapes the agent of a cluster that a handle made, installs it if there is a kubeconfig, and says what went wrong.
 func (r *clusterReconciler) installAgent(ctx context.Context, handle *fleetv1.Cluster, managed *clusterv1.ManagedCluster, status *fleetv1.ClusterStatus) error {
-	spec := &handle.Spec
-	switch {
-	case attachedTo(handle) == localCluster:
+	spec, shape := &handle.Spec, agentShape(&handle.Spec)
+	switch attached := attachedTo(handle); {
+	case spec.AgentSchedulingCustomization != nil:
+		return errors.New("spec.agentSchedulingCustomization: not supported")
+	case attached != "" && (len(shape) > 0 || spec.RedeployAgentGeneration != 0 || spec.KubeConfigSecret != "" && attached != localCluster):
+		return fmt.Errorf("spec: the fields that install and shape an agent do not apply to ManagedCluster %s, which this Cluster did not make", attached)
+	case attached != "" || !managed.DeletionTimestamp.IsZero():
 		return nil
-	case attachedTo(handle) != "" && spec.KubeConfigSecret != "":
-		return errors.New("spec.kubeConfigSecret: a Cluster that is attached to an existing ManagedCluster does not install its agent")
 	case spec.KubeConfigSecret == "" && spec.RedeployAgentGeneration != 0:
 		return errors.New("spec.redeployAgentGeneration: the hub can only install the agent through spec.kubeConfigSecret")
 	}
-	if err := refuseAgentShape(spec); err != nil || spec.KubeConfigSecret == "" || !join.Admitted(managed) {
-		return err
+	if reshape(managed, shape) {
+		if err := r.fleet.Update(ctx, managed); err != nil {
+			return passing{err}
+		}
+		status.AgentDeployedGeneration = nil
 	}
+	if spec.KubeConfigSecret == "" || !join.Admitted(managed) {
+		return nil
+	}
+	return r.requestImport(ctx, handle, managed, status)
+}
+
+// requestImport hands the importer a handle's kubeconfig, once for each redeployAgentGeneration.
+func (r *clusterReconciler) requestImport(ctx context.Context, handle *fleetv1.Cluster, managed *clusterv1.ManagedCluster, status *fleetv1.ClusterStatus) error {
+	spec := &handle.Spec
 	request, err := r.secrets.find(ctx, managed.Name, importer.AutoImportSecret)
 	if done := status.AgentDeployedGeneration; err != nil || request == nil && done != nil && *done == spec.RedeployAgentGeneration {
 		return err
@@ -72,16 +86,36 @@ func (r *clusterReconciler) installAgent(ctx context.Context, handle *fleetv1.Cl
 	return nil
 }
 
-// refuseAgentShape names the fields that would shape Fleet's agent. The klusterlet's Deployment is the same on every cluster.
-func refuseAgentShape(spec *fleetv1.ClusterSpec) error {
-	set := map[string]bool{
-		"agentEnvVars": len(spec.AgentEnvVars) > 0, "agentTolerations": len(spec.AgentTolerations) > 0, "agentAffinity": spec.AgentAffinity != nil,
-		"agentResources": spec.AgentResources != nil, "agentPullSecrets": len(spec.AgentPullSecrets) > 0, "privateRepoURL": spec.PrivateRepoURL != "",
-		"agentSchedulingCustomization": spec.AgentSchedulingCustomization != nil, "hostNetwork": spec.HostNetwork != nil && *spec.HostNetwork,
+// agentShape gives the annotations by which the importer shapes the agent's pod as a handle asks.
+func agentShape(spec *fleetv1.ClusterSpec) map[string]string {
+	pod := corev1.PodSpec{
+		Containers:  []corev1.Container{{Name: join.AgentDeployment, Env: spec.AgentEnvVars}},
+		Tolerations: spec.AgentTolerations, Affinity: spec.AgentAffinity, ImagePullSecrets: spec.AgentPullSecrets,
 	}
-	maps.DeleteFunc(set, func(_ string, isSet bool) bool { return !isSet })
-	if len(set) == 0 {
-		return nil
+	if spec.AgentResources != nil {
+		pod.Containers[0].Resources = *spec.AgentResources
 	}
-	return fmt.Errorf("spec: %s: not supported; edit the manifests that axle import prints instead", strings.Join(slices.Sorted(maps.Keys(set)), ", "))
+	if spec.HostNetwork != nil && *spec.HostNetwork {
+		pod.HostNetwork, pod.DNSPolicy = true, corev1.DNSClusterFirstWithHostNet
+	}
+	shape := map[string]string{}
+	if !equality.Semantic.DeepEqual(pod, corev1.PodSpec{Containers: []corev1.Container{{Name: join.AgentDeployment}}}) {
+		patch, _ := json.Marshal(pod) // A PodSpec always encodes.
+		shape[importer.PodAnnotation] = string(patch)
+	}
+	if spec.PrivateRepoURL != "" {
+		shape[importer.RegistryAnnotation] = spec.PrivateRepoURL
+	}
+	return shape
+}
+
+// reshape brings a ManagedCluster's annotations in line with shape, and tells whether that changed them.
+func reshape(managed *clusterv1.ManagedCluster, shape map[string]string) bool {
+	before := maps.Clone(managed.Annotations)
+	delete(managed.Annotations, importer.PodAnnotation)
+	delete(managed.Annotations, importer.RegistryAnnotation)
+	for key, value := range shape {
+		metav1.SetMetaDataAnnotation(&managed.ObjectMeta, key, value)
+	}
+	return !maps.Equal(before, managed.Annotations)
 }

@@ -58,6 +58,9 @@ func (r *clusterReconciler) setup(mgr ctrl.Manager) error {
 		}
 	}
 	secretKey := func(secret client.Object) string { return client.ObjectKeyFromObject(secret).String() }
+	members := func(ctx context.Context, set client.Object) []reconcile.Request {
+		return r.requests(ctx, &fleetv1.ClusterList{}, nil, client.InNamespace(set.GetName()))
+	}
 	neighbours := batched(briefly, r.inWorkspace(&fleetv1.ClusterList{}))
 	return ctrl.NewControllerManagedBy(mgr).Named("fleet-cluster").
 		For(&fleetv1.Cluster{}, builder.WithPredicates(counting)).
@@ -65,6 +68,7 @@ func (r *clusterReconciler) setup(mgr ctrl.Manager) error {
 		Watches(&corev1.Secret{}, handler.EnqueueRequestsFromMapFunc(indexed(byKubeconfig, secretKey)), builder.OnlyMetadata).
 		Watches(&fleetv1.BundleDeployment{}, batched(delay, indexed(byViewNamespace, client.Object.GetNamespace))).
 		Watches(&fleetv1.Schedule{}, neighbours).
+		Watches(&clusterv1beta2.ManagedClusterSet{}, handler.EnqueueRequestsFromMapFunc(members), edited).
 		Complete(reconciler(r.fleet, untimed(r.converge), nil))
 }
 
@@ -100,7 +104,9 @@ func (r *clusterReconciler) converge(ctx context.Context, handle *fleetv1.Cluste
 		return err
 	}
 	if fault == nil {
-		fault = r.installAgent(ctx, handle, managed, status)
+		if fault = r.installAgent(ctx, handle, managed, status); apierrors.IsConflict(fault) {
+			return fault
+		}
 	}
 	c := conditions{&status.Conditions, handle.Generation}
 	c.outcome(fleetv1.ConditionProcessed, fault)
@@ -130,8 +136,8 @@ func (r *clusterReconciler) register(ctx context.Context, handle *fleetv1.Cluste
 	} else if err := ensure(ctx, r.fleet, set); err != nil {
 		return passing{fmt.Errorf("making ManagedClusterSet %s: %w", set.Name, err)}
 	} else if set.Labels[fleetv1.ManagedLabel] != "true" {
-		// Otherwise writing a Cluster would be a way to join someone's set. A retry sees the label once it is added.
-		return passing{fmt.Errorf("ManagedClusterSet %s is not this workspace's; to make it so, label it %s=true", set.Name, fleetv1.ManagedLabel)}
+		// Otherwise writing a Cluster would be a way to join someone's set.
+		return fmt.Errorf("ManagedClusterSet %s is not this workspace's; to make it so, label it %s=true", set.Name, fleetv1.ManagedLabel)
 	}
 	managed.ObjectMeta = metav1.ObjectMeta{
 		Name:        managedName(handle),
@@ -139,6 +145,7 @@ func (r *clusterReconciler) register(ctx context.Context, handle *fleetv1.Cluste
 		Annotations: map[string]string{handleAnnotation: client.ObjectKeyFromObject(handle).String()},
 	}
 	managed.Spec.HubAcceptsClient = true
+	reshape(managed, agentShape(&handle.Spec))
 	if err := r.fleet.Create(ctx, managed); err != nil {
 		return passing{fmt.Errorf("making ManagedCluster %s: %w", managed.Name, err)}
 	}
@@ -148,7 +155,7 @@ func (r *clusterReconciler) register(ctx context.Context, handle *fleetv1.Cluste
 // finalize detaches the cluster that a handle made, and no other.
 func (r *clusterReconciler) finalize(ctx context.Context, handle *fleetv1.Cluster) error {
 	if !controllerutil.ContainsFinalizer(handle, finalizer) {
-		return nil
+		return r.removeFinalizer(ctx, handle)
 	}
 	managed := &clusterv1.ManagedCluster{}
 	err := r.fleet.Get(ctx, client.ObjectKey{Name: bundle.QualifiedName(handle.Namespace, handle.Name)}, managed)

@@ -3,16 +3,16 @@ package fleet
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
@@ -67,6 +67,9 @@ func downstreamResources(spec *fleetv1.BundleSpec) []fleetv1.DownstreamResource 
 // compile returns an error for a Bundle that is invalid or refused, and source.ErrPending while a chart is on its way.
 func (r *bundleReconciler) compile(ctx context.Context, b *fleetv1.Bundle) (*compiled, error) {
 	key, spec := client.ObjectKeyFromObject(b), b.Spec.DeepCopy()
+	if strings.HasPrefix(b.Name, "fleet-agent-") && parentOf(b) == nil {
+		return nil, errors.New("this Bundle would install Fleet's agent, which the klusterlet replaces; delete it")
+	}
 	limits, err := r.limits(ctx, b.Namespace)
 	if err != nil {
 		return nil, err
@@ -244,38 +247,55 @@ func (c *compiled) content(deployment *bundle.Deployment) (*delivery.Content, er
 	content := &delivery.Content{Releases: []delivery.Release{{
 		Name: bundle.QualifiedName(c.Workspace, c.Name), Spec: deployment.Release, Files: c.archives[deployment.Layout],
 	}}}
-	for _, wanted := range deployment.Options.DownstreamResources {
-		original := c.copies[wanted]
-		if original == nil {
-			return nil, fmt.Errorf("downstreamResources: %s %s/%s does not exist", wanted.Kind, c.Workspace, wanted.Name)
-		}
-		obj, err := copyFor(original, &deployment.Options)
+	if len(deployment.Options.DownstreamResources) > 0 {
+		copies, err := c.copiesRelease(deployment)
 		if err != nil {
 			return nil, err
 		}
-		content.Objects = append(content.Objects, obj)
-		content.Policy = &axlev1.ApplyPolicy{CreateNamespaces: deployment.Release.Policy.CreateNamespaces, Adoption: axlev1.AdoptionRefuse}
+		content.Releases = append(content.Releases, copies)
 	}
 	c.contents[deployment] = content
 	return content, nil
 }
 
-// copyFor is a Secret or ConfigMap of the workspace as it goes to a release's namespace.
-func copyFor(original client.Object, options *bundle.Options) (*unstructured.Unstructured, error) {
-	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(original)
-	if err != nil {
-		return nil, err
+// copiesRelease carries a deployment's downstreamResources. As a Release they are held to the bundle's account and
+// namespace, which plain manifests in the work would not be.
+func (c *compiled) copiesRelease(deployment *bundle.Deployment) (delivery.Release, error) {
+	files := payload.Files{}
+	for _, wanted := range deployment.Options.DownstreamResources {
+		original := c.copies[wanted]
+		if original == nil {
+			return delivery.Release{}, fmt.Errorf("downstreamResources: %s %s/%s does not exist", wanted.Kind, c.Workspace, wanted.Name)
+		}
+		text, err := json.Marshal(bareCopy(original))
+		if err != nil {
+			return delivery.Release{}, err
+		}
+		files[path.Join(strings.ToLower(wanted.Kind), wanted.Name+".json")] = text
 	}
-	delete(fields, "metadata")
-	obj := &unstructured.Unstructured{Object: fields}
-	obj.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("ConfigMap"))
-	if _, isSecret := original.(*corev1.Secret); isSecret {
-		obj.SetKind("Secret")
+	// No workspace has a dot in its name, so no bundle's Release has this one's.
+	name := func(of string) string { return bundle.QualifiedName(c.Workspace+".copies", of) }
+	main := &deployment.Release
+	release := delivery.Release{Name: name(c.Name), Spec: axlev1.ReleaseSpec{
+		Policy:         axlev1.ApplyPolicy{Namespace: main.Policy.Namespace, CreateNamespaces: main.Policy.CreateNamespaces, Adoption: axlev1.AdoptionAdopt},
+		ServiceAccount: main.ServiceAccount, KeepObjects: main.KeepObjects, Namespace: axlev1.ReleaseNamespace{Selector: main.Namespace.Selector},
+	}}
+	for _, earlier := range c.Succeeds {
+		release.Spec.Succeeds = append(release.Spec.Succeeds, name(earlier))
 	}
-	obj.SetNamespace(bundle.Namespace(options))
-	obj.SetName(original.GetName())
-	if options.KeepResources {
-		obj.SetAnnotations(map[string]string{axlev1.KeepAnnotation: "true"})
+	var err error
+	release.Files, err = payload.Pack(files)
+	return release, err
+}
+
+// bareCopy is a Secret or ConfigMap with no metadata but its name.
+func bareCopy(original client.Object) map[string]any {
+	fields := map[string]any{"apiVersion": "v1", "metadata": map[string]string{"name": original.GetName()}}
+	switch original := original.(type) {
+	case *corev1.Secret:
+		fields["kind"], fields["type"], fields["data"] = "Secret", original.Type, original.Data
+	case *corev1.ConfigMap:
+		fields["kind"], fields["data"], fields["binaryData"] = "ConfigMap", original.Data, original.BinaryData
 	}
-	return obj, nil
+	return fields
 }

@@ -21,6 +21,8 @@ import (
 	"github.com/axlefleet/axle/pkg/source"
 )
 
+const maxSpareDeployments = 64
+
 // plan is a Bundle's plan for the engine, with what its views need. Maps are by the ManagedCluster's name.
 type plan struct {
 	delivery.Plan
@@ -68,6 +70,10 @@ func (r *bundleReconciler) plan(ctx context.Context, b *fleetv1.Bundle, views ma
 			return nil, err
 		}
 		targeted = append(targeted, p.target(namespace, w, views)...)
+	}
+	// Each edit of a templated cluster leaves a deployment behind.
+	if len(p.compiled.contents) > 2*len(targeted)+maxSpareDeployments {
+		r.compiled.drop(client.ObjectKeyFromObject(b))
 	}
 	p.pace = p.compiled.Pace(targeted)
 	p.Strategies = []rollout.Strategy{p.pace.Strategy(func(c *bundle.Cluster) string { return managedName(c) })}

@@ -229,7 +229,6 @@ func (h *hub) storeBundle(ctx context.Context, current, next *fleetv1.Bundle) er
 		current.Finalizers = []string{finalizer}
 		return h.fleet.Create(ctx, current)
 	}
-	// Fleet's own controller may have left an owner reference or a finalizer, and those are not Axle's to remove.
 	if maps.Equal(current.Labels, next.Labels) && maps.Equal(current.Annotations, next.Annotations) && sameSpec(&current.Spec, &next.Spec) {
 		return nil
 	}

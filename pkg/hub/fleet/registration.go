@@ -219,7 +219,8 @@ func (r *registrationReconciler) answer(ctx context.Context, registration *fleet
 	}
 	name := bundle.AnswerName(&registration.Spec)
 	owned := ownedMeta(registration, "ClusterRegistration", name)
-	secret := &corev1.Secret{ObjectMeta: *owned.DeepCopy(), Data: maps.Clone(manifests.Data)}
+	secret := &corev1.Secret{ObjectMeta: *owned.DeepCopy(), Data: map[string][]byte{bundle.AnswerClusterKey: []byte(manifests.Namespace)}}
+	maps.Copy(secret.Data, manifests.Data)
 	if err := r.client.Create(ctx, secret); client.IgnoreAlreadyExists(err) != nil {
 		return err
 	}

@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -131,9 +133,14 @@ func (h *hub) addFinalizer(ctx context.Context, obj client.Object) error {
 	return h.fleet.Update(ctx, obj)
 }
 
+// removeFinalizer also removes those of Fleet's own controller, which objects that were moved from it still have.
 func (h *hub) removeFinalizer(ctx context.Context, obj client.Object) error {
-	if !controllerutil.RemoveFinalizer(obj, finalizer) {
+	others := slices.DeleteFunc(slices.Clone(obj.GetFinalizers()), func(name string) bool {
+		return name == finalizer || strings.HasPrefix(name, fleetv1.GroupVersion.Group+"/")
+	})
+	if len(others) == len(obj.GetFinalizers()) {
 		return nil
 	}
+	obj.SetFinalizers(others)
 	return client.IgnoreNotFound(h.fleet.Update(ctx, obj))
 }

@@ -47,7 +47,12 @@ func (h *hub) sumSource(ctx context.Context, label string, owner client.Object) 
 	lagging := desired - ready
 	for i := range bundles {
 		b := &bundles[i]
-		sum(&c.Summary, b.Status.Summary.DeepCopy())
+		summary := b.Status.Summary.DeepCopy()
+		for j := range summary.NonReadyResources {
+			entry := &summary.NonReadyResources[j]
+			entry.Message = strings.TrimSuffix("Bundle "+b.Name+": "+entry.Message, ": ")
+		}
+		sum(&c.Summary, summary)
 		desired, lagging = max(desired, b.Status.Summary.DesiredReady), max(lagging, b.Status.Summary.DesiredReady-b.Status.Summary.Ready)
 		c.behind = c.behind || b.Status.ObservedGeneration != b.Generation
 		if ready := conditionOf(b.Status.Conditions, fleetv1.ConditionReady); c.fault == nil && ready.Reason == fleetv1.ReasonError && ready.ObservedGeneration == b.Generation {

@@ -31,10 +31,11 @@ type sighting struct {
 
 func (r *bundleReconciler) observe(ctx context.Context, p *plan, summary *delivery.Summary, views map[string]*fleetv1.BundleDeployment) map[string]*sighting {
 	seen := make(map[string]*sighting, len(summary.Clusters))
+	release := bundle.QualifiedName(p.bundle.Namespace, p.bundle.Name)
 	for i := range summary.Clusters {
 		s := &sighting{ClusterStatus: &summary.Clusters[i]}
 		seen[s.Name] = s
-		s.readReport()
+		s.readReport(release)
 		// What a cluster has is not out of date merely because the new spec cannot be used.
 		s.Current = s.Current || p.Frozen != nil && s.Work != nil
 		s.entry = fleetv1.NonReadyResource{Name: s.Name, State: s.state(s.State == rollout.Offline && r.hasJoined(ctx, s.Name))}
@@ -61,13 +62,13 @@ func (h *hub) hasJoined(ctx context.Context, name string) bool {
 		meta.IsStatusConditionTrue(cluster.Status.Conditions, clusterv1.ManagedClusterConditionJoined)
 }
 
-func (s *sighting) readReport() {
+func (s *sighting) readReport(release string) {
 	if s.Work == nil {
 		return
 	}
 	for _, manifest := range s.Work.Status.ResourceStatus.Manifests {
 		// An unreadable report counts as none: the work's conditions still give the state.
-		if report, _ := axlev1.ReleaseReportOf(manifest); report != nil {
+		if report, _ := axlev1.ReleaseReportOf(manifest); report != nil && manifest.ResourceMeta.Name == release {
 			s.report = *report
 		}
 	}
