@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -295,6 +296,28 @@ func TestAnExecutorNeedsTheAuthorsOwnRight(t *testing.T) {
 	testbed.Eventually(t, a.Has(t, "one", a.Clusters...))
 	if a.Works(t)[0].Spec.Executor == nil {
 		t.Error("the work has no executor")
+	}
+}
+
+func TestTheManualsExamplesApplyAndFaultyPoliciesDoNot(t *testing.T) {
+	text, err := os.ReadFile(filepath.Join(testbed.Root(), "docs", "rollouts.md"))
+	testbed.Must(t, err)
+	hub(t).Namespace(t, "shop")
+	create := func(text string) error {
+		return hub(t).Client.Create(t.Context(), testbed.Parse(t, text)[0], client.DryRunAll, client.FieldValidation("Strict"))
+	}
+	for _, block := range strings.Split(string(text), "```yaml\n")[1:] {
+		example, _, _ := strings.Cut(block, "```")
+		testbed.Must(t, create(example))
+	}
+	for _, spec := range []string{
+		"maxConcurrency: 0", "maxConcurrency: 0%", "maxFailures: many", "maxFailures: -1", "minSuccessTime: 1d",
+		"type: All, maxConcurrency: 2", "type: Progressive, stages: [{name: a}]", "windows: [{days: [Mon]}]",
+	} {
+		policy := "{apiVersion: axlefleet.io/v1alpha1, kind: RolloutPolicy, metadata: {name: faulty, namespace: shop}, spec: {" + spec + "}}"
+		if err := create(policy); !apierrors.IsInvalid(err) {
+			t.Errorf("%s: want it refused as invalid, got: %v", spec, err)
+		}
 	}
 }
 
