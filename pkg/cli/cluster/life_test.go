@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -41,6 +42,7 @@ func TestAClustersLife(t *testing.T) {
 	}{
 		{"it is imported", l.imported},
 		{"it reports on itself", l.reports},
+		{"it takes a renewed bootstrap token", l.takesToken},
 		{"it returns from an outage that outlasted its certificate", l.recovers},
 		{"it repairs drift while cut off", l.repairsAlone},
 		{"it is detached and keeps its workload", l.detached},
@@ -82,6 +84,20 @@ func (l *life) reports(t *testing.T) {
 		if capacity.Value() != 8 || allocatable.Value() != 4 || status.Version.Kubernetes == "" || len(status.ManagedNamespaces[0].Conditions) != 1 ||
 			!slices.Contains(status.ClusterClaims, clusterv1.ManagedClusterClaim{Name: "rack", Value: "r7"}) {
 			return fmt.Errorf("status: %+v", status)
+		}
+		return nil
+	})
+}
+
+func (l *life) takesToken(t *testing.T) {
+	l.stopAgent()
+	patch(t, l.hub, &corev1.Secret{ObjectMeta: in("berlin", "berlin-import")}, `{"metadata":{"annotations":{"axlefleet.io/renew-after":null}}}`)
+	offer, bootstrap := &corev1.Secret{ObjectMeta: in("berlin", join.RenewedTokenSecret)}, &corev1.Secret{ObjectMeta: in(join.AgentNamespace, join.BootstrapSecret)}
+	read(t, l.hub, offer)
+	l.startAgent()
+	testbed.Eventually(t, func() error {
+		if read(t, l.spoke, bootstrap); !bytes.Contains(bootstrap.Data["kubeconfig"], offer.Data["token"]) {
+			return errors.New("the cluster keeps its old token")
 		}
 		return nil
 	})

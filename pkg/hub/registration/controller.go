@@ -39,6 +39,7 @@ const (
 	eventSource = "axle-registration"
 	// clusterWorkers is above the hub's default because a pass mostly waits for etcd, which commits in batches.
 	clusterWorkers = 32
+	passTimeout    = 2 * time.Minute
 	longestRetry   = 30 * time.Second
 )
 
@@ -73,6 +74,7 @@ func setupClusters(mgr ctrl.Manager, consistent client.Client) error {
 		Watches(&clusterv1beta2.ManagedClusterSet{}, clusterset.EnqueueAssigned(mgr.GetClient()), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		WithOptions(controller.Options{
 			MaxConcurrentReconciles: clusterWorkers,
+			ReconciliationTimeout:   passTimeout,
 			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](10*time.Millisecond, longestRetry),
 		}).
 		Complete(r)
