@@ -38,7 +38,7 @@ type chunk struct {
 // split cuts text at the document markers, and between the values of a JSON stream.
 func split(text []byte) []*chunk {
 	// Neither decoder fails: bytes that are not text are left for the parser to report.
-	text, _, _ = transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), text)
+	text = UTF8(text)
 	if !bytes.Contains(text, []byte("\n")) {
 		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	}
@@ -237,4 +237,10 @@ func normalizeMap[K comparable](fields map[K]any, depth int, budget *int) (map[s
 		}
 	}
 	return normal, nil
+}
+
+// UTF8 drops a byte-order mark, and decodes the text if the mark says UTF-16.
+func UTF8(text []byte) []byte {
+	text, _, _ = transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), text)
+	return text
 }

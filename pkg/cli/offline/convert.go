@@ -13,29 +13,39 @@ import (
 
 	"github.com/axlefleet/axle/pkg/cli/command"
 	"github.com/axlefleet/axle/pkg/convert"
+	"github.com/axlefleet/axle/pkg/convert/azure"
 	"github.com/axlefleet/axle/pkg/manifest"
 )
 
 func convertCommand(env *command.Env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "convert PATH...",
-		Short: "Turn legacy SiteConfigs into ClusterInstances",
-		Long: `Print a ClusterInstance for each cluster of each SiteConfig, with a ConfigMap of its extra manifests. PATH is a file,
-a folder, a kustomization or - for standard input. Whatever cannot be carried over is named on standard error.`,
-		Example: `  axle convert siteconfig.yaml > clusterinstance.yaml`,
+		Short: "Turn legacy SiteConfigs and Azure's managed namespaces into Axle's objects",
+		Long: `Print a ClusterInstance for each cluster of each SiteConfig, with a ConfigMap of its extra manifests, and a
+ManagedNamespace for each managed namespace in ARM JSON, Bicep or Terraform. PATH is a file, a folder, a kustomization,
+a file of Azure parameters or - for standard input. Whatever cannot be carried over is named on standard error.`,
+		Example: `  axle convert siteconfig.yaml > clusterinstance.yaml
+  axle convert main.bicep prod.bicepparam`,
 	}
 	format := command.AddFormat(cmd, command.YAML, command.JSON)
 	return withPaths(cmd, func(cmd *cobra.Command, paths []string) error {
-		in := read(env, paths, false)
+		in, definitions := readWithAzure(env, paths)
 		objects, findings, err := convert.All(cmd.Context(), in.documents, readBeside)
 		if err != nil {
 			return err
 		}
-		if err := note(env, append(findings, in.findings...)); err != nil {
+		if len(definitions.files) > 0 {
+			namespaces, faults, err := azure.Convert(cmd.Context(), definitions.files)
+			if err != nil {
+				return err
+			}
+			objects, findings = append(objects, namespaces...), append(findings, faults...)
+		}
+		if err := note(env, slices.Concat(findings, in.findings, definitions.findings)); err != nil {
 			return err
 		}
 		if len(objects) == 0 {
-			return in.lacks(strings.Join(convert.Formats(), " or "))
+			return in.lacks(strings.Join(append(convert.Formats(), "Azure managed namespace"), " or "))
 		}
 		return printBatches(env, format, manifest.Map(slices.Collect(slices.Chunk(objects, 1)),
 			func(objects []*unstructured.Unstructured) batch { return encode(format, objects) }))
