@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -18,6 +19,9 @@ func (r *renderer) confine(key Key, obj *unstructured.Unstructured, shared bool)
 	switch {
 	case !extra && !slices.Contains(Kinds, key.GroupKind):
 		return fmt.Errorf("templates may not render this kind; an administrator can allow it with axle-hub --site-kinds=%s", key.GroupKind)
+	case key.GroupKind == externalSecret && !shared && !extra:
+		return fmt.Errorf("it can read the hub's secret stores, so only templates in %s may render it, unless axle-hub has --site-kinds=%s",
+			strings.Join(SharedNamespaces, " or "), key.GroupKind)
 	case key.GroupKind == ManagedCluster:
 		return r.confineCluster(obj, shared)
 	case key.Namespace == "" && extra:

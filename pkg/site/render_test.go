@@ -82,13 +82,14 @@ func TestTemplatesAreHeldToTheirSite(t *testing.T) {
 		`{apiVersion: v1, kind: Secret, metadata: {name: a, namespace: theirs}}`:                                          "must be in its own namespace",
 		`{apiVersion: v1, kind: Secret, metadata: {name: a}}`:                                                             "namespace is missing",
 		`{apiVersion: v1, kind: Secret, metadata: {name: a, namespace: edge}, type: kubernetes.io/service-account-token}`: "token",
+		`{apiVersion: external-secrets.io/v1, kind: ExternalSecret, metadata: {name: a, namespace: edge}}`:                "secret stores",
 		cluster + `{name: theirs}}`: "only the ManagedCluster of its clusterName",
 		inSet:                       "must be named in spec.extraLabels",
 		cluster + `{name: edge, labels: {a: true}}}`:                                           "quote numbers and booleans",
 		cluster + `{name: edge, labels: {a: "{{ .SpecialVars.CurrentNode.Role }}"}}}`:          "rendered twice",
 		cluster + `{name: edge, annotations: {` + v1alpha1.SyncWaveAnnotation + `: "first"}}}`: "not an integer",
 		`kind: Secret`: "needs apiVersion, kind and metadata.name",
-		`{{ .SpecialVars.CurrentNode.HostRef.Name | len | until | len | toString | trunc 0 }}`: "node two.example.com: template: edge/own[Key]:1",
+		`{{ .SpecialVars.CurrentNode.HostRef.Name | trunc 0 }}`: "node two.example.com: template: edge/own[Key]:1",
 		`{{/* nothing */}}`: "render no object",
 	} {
 		if _, err := renderOwn(everyField(t), "edge", text); err == nil || !strings.Contains(err.Error(), want) {

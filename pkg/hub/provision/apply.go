@@ -28,11 +28,13 @@ func (p *pass) apply(ctx context.Context, plan *checkedPlan) error {
 			return err
 		}
 	}
-	var err error
-	if p.live, err = p.objects.labelled(site.Owner(p.ci)); err != nil {
-		return err
+	if len(plan.Writes) > 0 {
+		var err error
+		if p.live, err = p.objects.labelled(site.Owner(p.ci)); err != nil {
+			return err
+		}
+		p.trackInstall()
 	}
-	p.trackInstall()
 	waiting, err := p.remove(ctx, plan.Removals)
 	switch {
 	case err != nil:

@@ -19,7 +19,7 @@ import (
 // An index would not do: two sites that are created together would each see the other.
 type claimRegistry struct {
 	mu      sync.Mutex
-	holders map[site.ClaimKey][]siteName
+	holders multimap[site.ClaimKey, siteName]
 	held    map[siteName][]site.ClaimKey
 }
 
@@ -68,7 +68,7 @@ func (r *claimRegistry) load(ctx context.Context, c client.Reader) error {
 		}
 		return strings.Compare(site.Owner(&a), site.Owner(&b))
 	})
-	r.holders, r.held = map[site.ClaimKey][]siteName{}, map[siteName][]site.ClaimKey{}
+	r.holders, r.held = multimap[site.ClaimKey, siteName]{}, map[siteName][]site.ClaimKey{}
 	for i := range sites.Items {
 		ci, applied := &sites.Items[i], &v1alpha1.ClusterInstance{}
 		if json.Unmarshal([]byte(ci.Annotations[v1alpha1.LastObservedSpecAnnotation]), &applied.Spec) != nil {
@@ -98,13 +98,10 @@ func (r *claimRegistry) hold(tracker *tracker, name siteName, claims []site.Clai
 		}
 	}
 	for _, key := range r.held[name] {
-		if kept[key] {
-			continue
+		if !kept[key] {
+			r.holders.remove(key, name)
+			tracker.changed(claimKey(key))
 		}
-		if r.holders[key] = slices.DeleteFunc(r.holders[key], func(holder siteName) bool { return holder == name }); len(r.holders[key]) == 0 {
-			delete(r.holders, key)
-		}
-		tracker.changed(claimKey(key))
 	}
 	if delete(r.held, name); len(keys) > 0 {
 		r.held[name] = keys

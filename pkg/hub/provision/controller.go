@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/events"
+	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -37,6 +38,8 @@ type reconciler struct {
 	templates *templateCache
 	claims    *claimRegistry
 	repairs   repairBudget
+	// conflicts paces the retries after a write conflict, which is no error to log.
+	conflicts workqueue.TypedRateLimiter[siteName]
 	// watching makes watchAll succeed once.
 	watching struct {
 		sync.Mutex
@@ -56,6 +59,8 @@ type pass struct {
 	status    *v1alpha1.ClusterInstanceStatus
 	inventory site.Inventory
 	live      map[site.Key]*site.Live
+	// sources are the ConfigMaps of templates that the site uses.
+	sources []*parsedTemplates
 	// next is when another pass is due even if nothing changes, or zero.
 	next time.Duration
 	// gone is set once the finalizer is removed.
@@ -78,8 +83,10 @@ func (r *reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 	err := p.run(ctx, stale)
 	r.tracker.end(p.name, p.ci.ResourceVersion, err != nil || p.next > 0)
 	if apierrors.IsConflict(err) {
-		return ctrl.Result{RequeueAfter: firstRetry}, nil
-	} else if err != nil {
+		return ctrl.Result{RequeueAfter: r.conflicts.When(p.name)}, nil
+	}
+	r.conflicts.Forget(p.name)
+	if err != nil {
 		return ctrl.Result{}, err
 	}
 	return ctrl.Result{RequeueAfter: p.next}, nil
@@ -89,6 +96,7 @@ func (r *reconciler) forget(name siteName) {
 	r.tracker.forget(name)
 	r.claims.release(r.tracker, name)
 	r.repairs.forget(name)
+	r.conflicts.Forget(name)
 	stages.forget(name)
 }
 

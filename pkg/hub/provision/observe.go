@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -13,10 +14,12 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/axlefleet/axle/apis/siteconfig/v1alpha1"
 	"github.com/axlefleet/axle/pkg/site"
+	"github.com/axlefleet/axle/pkg/template"
 )
 
 // watchAll fills the store with every allowed kind that the hub serves: a crash can leave objects that no status lists.
@@ -70,7 +73,10 @@ func (p *pass) render(ctx context.Context) (*site.Rendering, error) {
 	faults = append(faults, absent...)
 	var rendering *site.Rendering
 	if len(faults) == 0 && broken == nil {
-		rendering, broken = site.Render(p.ci, inputs)
+		if rendering, broken = p.renderInTurn(inputs); errors.Is(broken, errNotOurTurn) {
+			p.again(wait.Jitter(time.Second, 3))
+			return nil, nil
+		}
 	}
 	for _, ref := range missing {
 		// Whether a broken template would have made a Secret is not known.
@@ -93,6 +99,22 @@ func (p *pass) render(ctx context.Context) (*site.Rendering, error) {
 	}
 	p.succeed(v1alpha1.ConditionRendered, withNote("Rendered templates", describeUnused(rendering.Unused)))
 	return rendering, nil
+}
+
+var errNotOurTurn = errors.New("another site is running the same runaway templates")
+
+func (p *pass) renderInTurn(inputs site.Inputs) (*site.Rendering, error) {
+	if i := slices.IndexFunc(p.sources, func(s *parsedTemplates) bool { return s.runaway.Load() }); i >= 0 {
+		if !p.sources[i].turn.TryLock() {
+			return nil, errNotOurTurn
+		}
+		defer p.sources[i].turn.Unlock()
+	}
+	rendering, err := site.Render(p.ci, inputs)
+	for _, source := range p.sources {
+		source.runaway.Store(errors.Is(err, template.ErrSteps))
+	}
+	return rendering, err
 }
 
 // resolve returns the references that do not exist, and fills in the release image.
@@ -157,6 +179,7 @@ func (p *pass) loadTemplates(ctx context.Context, inputs *site.Inputs) (absent f
 			if err != nil {
 				return nil, nil, fmt.Errorf("reading ConfigMap %s/%s: %w", ref.Namespace, ref.Name, err)
 			}
+			p.sources = append(p.sources, loaded)
 			if inputs.Templates[v1alpha1.Reference{Namespace: ref.Namespace, Name: ref.Name}] = loaded.templates; broken == nil {
 				broken = loaded.err
 			}

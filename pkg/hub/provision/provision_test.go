@@ -77,6 +77,19 @@ func TestFaultsAreNamedAndClearWhenFixed(t *testing.T) {
 		s.template(fmt.Sprintf(configMapTemplate, "two"))
 		s.awaitField(s.object("ConfigMap", "made"), "two", "data", "value")
 	})
+	t.Run("sites that share an endless template each hear of it", func(t *testing.T) {
+		sites := []*fixture{newSite(t, c).useTemplate(), newSite(t, c), newSite(t, c)}
+		sites[0].template("{{ range 99999999999 }}{{ end }}")
+		sites[0].create().await(v1alpha1.ConditionRendered, "False", "step limit")
+		for _, s := range sites[1:] {
+			s.ci.Spec.TemplateRefs = sites[0].ci.Spec.TemplateRefs
+			s.create()
+		}
+		newSite(t, c).create().applied()
+		for _, s := range sites {
+			s.await(v1alpha1.ConditionRendered, "False", "step limit").delete(s.ci)
+		}
+	})
 	t.Run("a template makes the pull Secret", func(t *testing.T) {
 		s := newSite(t, c).useTemplate()
 		s.ci.Spec.PullSecretRef.Name = "made"

@@ -10,6 +10,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/axlefleet/axle/apis/siteconfig/v1alpha1"
@@ -68,8 +69,11 @@ func (p *pass) remove(ctx context.Context, removals []site.Removal) (waiting str
 		}
 		// The clock starts anew when a pause is lifted.
 		p.inventory.Mark(removal.Object, v1alpha1.ManifestDeleting, "", p.now)
-		left := time.Until(p.inventory[removal.Key].LastAppliedTime.Add(p.deletionTimeout))
-		if left > 0 || removal.GetDeletionTimestamp() == nil {
+		since := ptr.Deref(removal.GetDeletionTimestamp(), p.now)
+		if resumed := p.inventory[removal.Key].LastAppliedTime; since.Before(&resumed) {
+			since = resumed
+		}
+		if left := time.Until(since.Add(p.deletionTimeout)); left > 0 || removal.GetDeletionTimestamp() == nil {
 			p.again(left)
 			continue
 		}

@@ -70,6 +70,7 @@ func Setup(_ context.Context, mgr ctrl.Manager, options Options) error {
 		events:          mgr.GetEventRecorder("provision"),
 		tracker:         newTracker(),
 		templates:       newTemplateCache(mgr.GetClient()),
+		conflicts:       workqueue.NewTypedItemExponentialFailureRateLimiter[siteName](firstRetry, lastRetry),
 		claims:          &claimRegistry{},
 		deletionTimeout: options.DeletionTimeout,
 	}

@@ -39,7 +39,7 @@ type objectStore struct {
 
 	mu      sync.Mutex
 	records map[site.Key]*record
-	owned   map[string]sets.Set[site.Key]
+	owned   multimap[string, *record]
 	// creating holds the objects being created for which no event has come yet.
 	creating sets.Set[site.Key]
 }
@@ -58,7 +58,7 @@ func newObjectStore(mgr ctrl.Manager, tracker *tracker) (*objectStore, error) {
 	client, err := dynamic.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
 	return &objectStore{
 		client: client, mapper: mgr.GetRESTMapper(), tracker: tracker,
-		records: map[site.Key]*record{}, owned: map[string]sets.Set[site.Key]{}, creating: sets.New[site.Key](),
+		records: map[site.Key]*record{}, owned: multimap[string, *record]{}, creating: sets.New[site.Key](),
 	}, err
 }
 
@@ -192,6 +192,9 @@ func (s *objectStore) put(r *record) (owner string, changed bool) {
 	old := s.records[r.key]
 	if old != nil {
 		if !newer(r.ResourceVersion, old.ResourceVersion) {
+			if r.ResourceVersion == old.ResourceVersion {
+				r.content = old.content // The informer keeps r too.
+			}
 			return "", false
 		}
 		s.drop(old)
@@ -200,19 +203,13 @@ func (s *objectStore) put(r *record) (owner string, changed bool) {
 	if changed = old == nil || !bytes.Equal(old.content, r.content); !changed {
 		r.settled = old.settled
 	}
-	if s.owned[r.owner] == nil {
-		s.owned[r.owner] = sets.New[site.Key]()
-	}
-	s.records[r.key] = r
-	s.owned[r.owner].Insert(r.key)
+	s.records[r.key], s.owned[r.owner] = r, append(s.owned[r.owner], r)
 	return owner, changed
 }
 
 func (s *objectStore) drop(r *record) {
 	delete(s.records, r.key)
-	if len(s.owned[r.owner].Delete(r.key)) == 0 {
-		delete(s.owned, r.owner)
-	}
+	s.owned.remove(r.owner, r)
 }
 
 // write runs a request that returns the object at key, stores the result, and notes that it answers digest.
@@ -254,8 +251,8 @@ func (s *objectStore) get(key site.Key) (*site.Live, error) {
 func (s *objectStore) labelled(owner string) (map[site.Key]*site.Live, error) {
 	s.mu.Lock()
 	records := make([]record, 0, len(s.owned[owner]))
-	for key := range s.owned[owner] {
-		records = append(records, *s.records[key])
+	for _, r := range s.owned[owner] {
+		records = append(records, *r)
 	}
 	s.mu.Unlock()
 	live := make(map[site.Key]*site.Live, len(records))

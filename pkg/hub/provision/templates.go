@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"sync"
+	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -38,13 +39,17 @@ type templateCache struct {
 
 type templateSlot struct {
 	sync.Mutex
-	parsedTemplates
+	current *parsedTemplates
 }
 
 type parsedTemplates struct {
 	version   string
 	templates *site.Templates
 	err       error
+	// runaway is set once a site that uses them has run out of steps. Such sites then take turns,
+	// so that they cannot occupy every worker.
+	runaway atomic.Bool
+	turn    sync.Mutex
 }
 
 func newTemplateCache(c client.Client) *templateCache {
@@ -52,26 +57,26 @@ func newTemplateCache(c client.Client) *templateCache {
 }
 
 // get returns the templates of source at its version or a later one. A custom set is also labelled for backup.
-func (c *templateCache) get(ctx context.Context, source client.Object, custom bool) (parsedTemplates, error) {
+func (c *templateCache) get(ctx context.Context, source client.Object, custom bool) (*parsedTemplates, error) {
 	key := client.ObjectKeyFromObject(source)
 	slot := c.slot(key)
 	slot.Lock()
 	defer slot.Unlock()
-	if !newer(source.GetResourceVersion(), slot.version) {
-		return slot.parsedTemplates, nil
+	if slot.current != nil && !newer(source.GetResourceVersion(), slot.current.version) {
+		return slot.current, nil
 	}
 	configMap := &corev1.ConfigMap{}
 	if err := c.client.Get(ctx, key, configMap); err != nil {
-		return parsedTemplates{}, err
+		return nil, err
 	}
 	if _, labelled := configMap.Labels[backupLabel]; custom && !labelled {
 		if err := patchMetadata(ctx, c.client, configMap, map[string]any{"labels": map[string]string{backupLabel: ""}}); err != nil {
-			return parsedTemplates{}, err
+			return nil, err
 		}
 	}
-	slot.version = configMap.ResourceVersion
-	slot.templates, slot.err = site.ParseTemplates(key.Namespace, key.Name, configMap.Data)
-	return slot.parsedTemplates, nil
+	slot.current = &parsedTemplates{version: configMap.ResourceVersion}
+	slot.current.templates, slot.current.err = site.ParseTemplates(key.Namespace, key.Name, configMap.Data)
+	return slot.current, nil
 }
 
 func (c *templateCache) slot(key client.ObjectKey) *templateSlot {

@@ -2,13 +2,13 @@ package provision
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
@@ -32,8 +32,17 @@ var discoveryDelays = []time.Duration{0, 250 * time.Millisecond, time.Second, 5 
 type tracker struct {
 	mu      sync.Mutex
 	queue   queue
-	readers map[site.Key]sets.Set[siteName]
+	readers multimap[site.Key, siteName]
 	sites   map[siteName]*tracked
+}
+
+// multimap keeps lists, not sets: nearly every key has one value, and a set for each would be many times larger.
+type multimap[K, V comparable] map[K][]V
+
+func (m multimap[K, V]) remove(key K, value V) {
+	if m[key] = slices.DeleteFunc(m[key], func(v V) bool { return v == value }); len(m[key]) == 0 {
+		delete(m, key)
+	}
 }
 
 type tracked struct {
@@ -45,7 +54,7 @@ type tracked struct {
 }
 
 func newTracker() *tracker {
-	return &tracker{readers: map[site.Key]sets.Set[siteName]{}, sites: map[siteName]*tracked{}}
+	return &tracker{readers: multimap[site.Key, siteName]{}, sites: map[siteName]*tracked{}}
 }
 
 func (t *tracker) start(q queue) {
@@ -84,9 +93,7 @@ func (t *tracker) forget(name siteName) {
 func (t *tracker) drop(name siteName) {
 	if last, known := t.sites[name]; known {
 		for _, key := range last.reads {
-			if len(t.readers[key].Delete(name)) == 0 {
-				delete(t.readers, key)
-			}
+			t.readers.remove(key, name)
 		}
 		delete(t.sites, name)
 	}
@@ -96,18 +103,16 @@ func (t *tracker) drop(name siteName) {
 func (t *tracker) reads(name siteName, key site.Key) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.readers[key] == nil {
-		t.readers[key] = sets.New[siteName]()
+	if current := t.sites[name]; !slices.Contains(current.reads, key) {
+		current.reads, t.readers[key] = append(current.reads, key), append(t.readers[key], name)
 	}
-	t.readers[key].Insert(name)
-	t.sites[name].reads = append(t.sites[name].reads, key)
 }
 
 // changed wakes the sites that read key, and those that the owned-by labels name.
 func (t *tracker) changed(key site.Key, owners ...string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for name := range t.readers[key] {
+	for _, name := range t.readers[key] {
 		t.wake(name)
 	}
 	for _, owner := range owners {
