@@ -63,8 +63,8 @@ spec:
                       on upgrades too.
                     type: boolean
                   keepFailHistory:
-                    description: KeepFailHistory keeps failed repairs in the release's
-                      history. A repair adds no revision, so none is ever dropped.
+                    description: 'KeepFailHistory is ignored, with a warning: a repair
+                      adds no revision.'
                     type: boolean
                 type: object
               dependsOn:
@@ -222,8 +222,8 @@ spec:
                           on upgrades too.
                         type: boolean
                       keepFailHistory:
-                        description: KeepFailHistory keeps failed repairs in the release's
-                          history. A repair adds no revision, so none is ever dropped.
+                        description: 'KeepFailHistory is ignored, with a warning:
+                          a repair adds no revision.'
                         type: boolean
                     type: object
                   createNamespace:
@@ -322,7 +322,7 @@ spec:
                         type: string
                       disableDNS:
                         description: DisableDNS turns getHostByName off in the chart's
-                          templates.
+                          templates. It is off in any case.
                         type: boolean
                       disableDependencyUpdate:
                         description: DisableDependencyUpdate stops the chart's missing
@@ -563,8 +563,8 @@ spec:
                           on upgrades too.
                         type: boolean
                       keepFailHistory:
-                        description: KeepFailHistory keeps failed repairs in the release's
-                          history. A repair adds no revision, so none is ever dropped.
+                        description: 'KeepFailHistory is ignored, with a warning:
+                          a repair adds no revision.'
                         type: boolean
                     type: object
                   createNamespace:
@@ -663,7 +663,7 @@ spec:
                         type: string
                       disableDNS:
                         description: DisableDNS turns getHostByName off in the chart's
-                          templates.
+                          templates. It is off in any case.
                         type: boolean
                       disableDependencyUpdate:
                         description: DisableDependencyUpdate stops the chart's missing

@@ -110,8 +110,8 @@ spec:
                       on upgrades too.
                     type: boolean
                   keepFailHistory:
-                    description: KeepFailHistory keeps failed repairs in the release's
-                      history. A repair adds no revision, so none is ever dropped.
+                    description: 'KeepFailHistory is ignored, with a warning: a repair
+                      adds no revision.'
                     type: boolean
                 type: object
               createNamespace:
@@ -274,7 +274,7 @@ spec:
                     type: string
                   disableDNS:
                     description: DisableDNS turns getHostByName off in the chart's
-                      templates.
+                      templates. It is off in any case.
                     type: boolean
                   disableDependencyUpdate:
                     description: DisableDependencyUpdate stops the chart's missing
@@ -909,9 +909,8 @@ spec:
                             them, on upgrades too.
                           type: boolean
                         keepFailHistory:
-                          description: KeepFailHistory keeps failed repairs in the
-                            release's history. A repair adds no revision, so none
-                            is ever dropped.
+                          description: 'KeepFailHistory is ignored, with a warning:
+                            a repair adds no revision.'
                           type: boolean
                       type: object
                     createNamespace:
@@ -1014,7 +1013,7 @@ spec:
                           type: string
                         disableDNS:
                           description: DisableDNS turns getHostByName off in the chart's
-                            templates.
+                            templates. It is off in any case.
                           type: boolean
                         disableDependencyUpdate:
                           description: DisableDependencyUpdate stops the chart's missing

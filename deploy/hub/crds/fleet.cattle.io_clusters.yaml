@@ -1205,8 +1205,7 @@ spec:
                     type: object
                 type: object
               agentSchedulingCustomization:
-                description: AgentSchedulingCustomization gives the agent a priority
-                  and a disruption budget.
+                description: AgentSchedulingCustomization is refused.
                 properties:
                   podDisruptionBudget:
                     description: PodDisruptionBudget is made for the agent.

@@ -91,8 +91,8 @@ spec:
                       on upgrades too.
                     type: boolean
                   keepFailHistory:
-                    description: KeepFailHistory keeps failed repairs in the release's
-                      history. A repair adds no revision, so none is ever dropped.
+                    description: 'KeepFailHistory is ignored, with a warning: a repair
+                      adds no revision.'
                     type: boolean
                 type: object
               deleteNamespace:

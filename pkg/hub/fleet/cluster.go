@@ -94,7 +94,7 @@ func (r *clusterReconciler) converge(ctx context.Context, handle *fleetv1.Cluste
 		fault = fmt.Errorf("ManagedCluster %s does not exist", attachedTo(handle))
 	}
 	// The hub's own handles wait for their first bundle, since most clusters may never get one.
-	if _, mirror := handle.Annotations[mirroredAnnotation]; !mirror && managed.UID != "" && managed.DeletionTimestamp.IsZero() {
+	if !isMirror(handle) && managed.UID != "" && managed.DeletionTimestamp.IsZero() {
 		if err := r.ensureNamespace(ctx, bundle.ClusterNamespace(handle.Namespace, handle.Name), ownedBy(managed)); err != nil {
 			return err
 		}

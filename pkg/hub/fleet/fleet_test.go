@@ -53,7 +53,7 @@ var scenarios = []func(*testing.T, *world){
 	bundlesInstallDriftAndGo, optionsReachTheSpoke, faultsHoldBackOnlyTheirCluster, partitionsGateEachOther, dependenciesWait,
 	mappingsOpenOtherWorkspaces, missingGroupsRemoveNothing, schedulesHoldChanges,
 	commitsRedeployOnlyWhatChanged, badCommitsRemoveNothing, movedPathsKeepTheirObjects, largeBundlesDeploy, webhooksTriggerAFetch,
-	chartLoginsGoOnlyWhereAllowed, privateServersArePinnedAndTrusted, limitsBindTheWorkspace, helmOpsFollowTheirRange, imageScansCommitToGit,
+	chartLoginsGoOnlyWhereAllowed, privateServersArePinnedAndTrusted, limitsBindTheWorkspace, helmOpsFollowTheirRange, previewsPlanAsTheHubDoes, imageScansCommitToGit,
 	fleetsExamplesDeploy, fleetsReleasesAreTakenOver, clustersRegisterAndAreImported,
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/Masterminds/semver/v3"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -45,10 +46,8 @@ func (r *helmOpReconciler) converge(ctx context.Context, op *fleetv1.HelmOp) err
 		if resolved, pollFault = resolve(op, chart, pass); errors.Is(pollFault, source.ErrPending) {
 			return nil
 		} else if pollFault == nil {
-			if version = resolved; chart.Chart != "" || spec.Helm.Repo != "" || spec.Helm.Version != "" {
-				spec.Helm.Version = version
-			}
-			refusal = r.writeBundle(ctx, op, spec)
+			version = resolved
+			refusal = r.writeBundle(ctx, op, chartBundle(op, spec, version))
 		}
 	}
 	counts, err := r.sumSource(ctx, fleetv1.HelmOpLabel, op)
@@ -108,7 +107,7 @@ func resolve(op *fleetv1.HelmOp, chart source.Spec, pass *source.Pass) (string, 
 }
 
 // writeBundle returns a passing error, or else why the Bundle cannot be stored.
-func (r *helmOpReconciler) writeBundle(ctx context.Context, op *fleetv1.HelmOp, spec *fleetv1.HelmOpSpec) error {
+func (r *helmOpReconciler) writeBundle(ctx context.Context, op *fleetv1.HelmOp, next *fleetv1.Bundle) error {
 	current := &fleetv1.Bundle{}
 	err := r.fleet.Get(ctx, client.ObjectKeyFromObject(op), current)
 	switch {
@@ -119,11 +118,19 @@ func (r *helmOpReconciler) writeBundle(ctx context.Context, op *fleetv1.HelmOp, 
 	case !current.DeletionTimestamp.IsZero():
 		return nil
 	}
-	err = r.storeBundle(ctx, current, &fleetv1.Bundle{Spec: spec.BundleSpec, ObjectMeta: metav1.ObjectMeta{
-		Namespace: op.Namespace, Name: op.Name, Labels: sourceLabels(spec.Labels, op, fleetv1.HelmOpLabel), Annotations: sourceAnnotations(nil, op),
-	}})
+	err = r.storeBundle(ctx, current, next)
 	if err != nil && !apierrors.IsInvalid(err) {
 		return passing{err}
 	}
 	return err
+}
+
+// chartBundle is the Bundle of a HelmOp whose spec has been admitted, and whose chart has that version.
+func chartBundle(op *fleetv1.HelmOp, spec *fleetv1.HelmOpSpec, version string) *fleetv1.Bundle {
+	if isArchive := spec.Helm.Repo == "" && !strings.HasPrefix(spec.Helm.Chart, "oci://"); !isArchive {
+		spec.Helm.Version = version
+	}
+	return &fleetv1.Bundle{Spec: spec.BundleSpec, ObjectMeta: metav1.ObjectMeta{
+		Namespace: op.Namespace, Name: op.Name, Labels: sourceLabels(spec.Labels, op, fleetv1.HelmOpLabel), Annotations: sourceAnnotations(nil, op),
+	}}
 }

@@ -32,6 +32,8 @@ type contents[T any, P interface {
 }] struct {
 	client client.Client
 	kind   string
+	// direct is for a client with no cache of metadata.
+	direct bool
 	read   table[T]
 }
 
@@ -40,9 +42,12 @@ func (c *contents[T, P]) find(ctx context.Context, namespace, name string) (P, e
 	key := client.ObjectKey{Namespace: namespace, Name: name}
 	metadata := &metav1.PartialObjectMetadata{}
 	metadata.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind(c.kind))
-	err := c.client.Get(ctx, key, metadata, client.UnsafeDisableDeepCopy)
+	var err error
+	if !c.direct {
+		err = c.client.Get(ctx, key, metadata, client.UnsafeDisableDeepCopy)
+	}
 	obj := P(c.read.get(key))
-	if err == nil && (obj == nil || obj.GetResourceVersion() != metadata.ResourceVersion) {
+	if err == nil && (obj == nil || c.direct || obj.GetResourceVersion() != metadata.ResourceVersion) {
 		obj = new(T)
 		err = c.client.Get(ctx, key, obj)
 	}

@@ -65,6 +65,16 @@ func mirrored(cluster *clusterv1.ManagedCluster) bool {
 	return cluster.Annotations[handleAnnotation] == "" && (set == "" || set == defaultSet)
 }
 
+// wantsMirror tells whether a cluster should have a handle, given the one in its place, if any. It gets one once it is
+// accepted, and keeps it if it is then denied.
+func wantsMirror(cluster *clusterv1.ManagedCluster, handle *fleetv1.Cluster) bool {
+	return cluster.Name == localCluster || mirrored(cluster) && (isMirror(handle) || cluster.Spec.HubAcceptsClient)
+}
+
+func isMirror(handle *fleetv1.Cluster) bool {
+	return handle != nil && metav1.HasAnnotation(handle.ObjectMeta, mirroredAnnotation)
+}
+
 // mirrorReconciler shows the hub in fleet-local, and the rest of the default set in fleet-default.
 type mirrorReconciler struct{ *hub }
 
@@ -88,8 +98,7 @@ func (r *mirrorReconciler) Reconcile(ctx context.Context, request reconcile.Requ
 	if err := errors.Join(client.IgnoreNotFound(clusterErr), client.IgnoreNotFound(handleErr)); err != nil {
 		return reconcile.Result{}, err
 	}
-	_, ours := handle.Annotations[mirroredAnnotation]
-	wanted := key == localHandle || clusterErr == nil && mirrored(cluster) && (ours || cluster.Spec.HubAcceptsClient)
+	wanted := key == localHandle || clusterErr == nil && wantsMirror(cluster, handle)
 	var err error
 	switch {
 	case wanted && apierrors.IsNotFound(handleErr):
@@ -97,7 +106,7 @@ func (r *mirrorReconciler) Reconcile(ctx context.Context, request reconcile.Requ
 	case handleErr != nil || managedName(handle) != request.Name:
 	case wanted && mirrorLabels(handle, cluster.Labels):
 		err = r.fleet.Update(ctx, handle)
-	case !wanted && ours:
+	case !wanted && isMirror(handle):
 		err = client.IgnoreNotFound(r.fleet.Delete(ctx, handle))
 	}
 	if apierrors.IsConflict(err) {
@@ -107,10 +116,6 @@ func (r *mirrorReconciler) Reconcile(ctx context.Context, request reconcile.Requ
 }
 
 func (r *mirrorReconciler) create(ctx context.Context, key client.ObjectKey, cluster string, labels map[string]string) error {
-	handle := &fleetv1.Cluster{ObjectMeta: metav1.ObjectMeta{
-		Namespace: key.Namespace, Name: key.Name, Annotations: map[string]string{fleetv1.ManagedClusterAnnotation: cluster},
-	}}
-	mirrorLabels(handle, labels)
 	if err := errors.Join(r.ensureNamespace(ctx, key.Namespace), r.ensureNamespace(ctx, defaultWorkspace)); err != nil {
 		return err
 	}
@@ -123,7 +128,16 @@ func (r *mirrorReconciler) create(ctx context.Context, key client.ObjectKey, clu
 			return err
 		}
 	}
-	return client.IgnoreAlreadyExists(r.fleet.Create(ctx, handle))
+	return client.IgnoreAlreadyExists(r.fleet.Create(ctx, newMirror(cluster, labels)))
+}
+
+func newMirror(cluster string, labels map[string]string) *fleetv1.Cluster {
+	key := mirrorKey(cluster)
+	handle := &fleetv1.Cluster{ObjectMeta: metav1.ObjectMeta{
+		Namespace: key.Namespace, Name: key.Name, Annotations: map[string]string{fleetv1.ManagedClusterAnnotation: cluster},
+	}}
+	mirrorLabels(handle, labels)
+	return handle
 }
 
 // mirrorLabels copies a ManagedCluster's labels to its handle, spares the handle's own, and tells whether that changed it.

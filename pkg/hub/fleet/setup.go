@@ -66,6 +66,14 @@ type hub struct {
 	large table[largeFiles]
 }
 
+func newHub(fleet, others client.Client) *hub {
+	return &hub{
+		fleet: fleet, client: others,
+		secrets:    &contents[corev1.Secret, *corev1.Secret]{client: others, kind: "Secret"},
+		configMaps: &contents[corev1.ConfigMap, *corev1.ConfigMap]{client: others, kind: "ConfigMap"},
+	}
+}
+
 // Setup adds Fleet's controllers. The import options say where a registering cluster finds the hub.
 func Setup(ctx context.Context, mgr ctrl.Manager, engine *delivery.Engine, store *source.Store, imports importer.Options) error {
 	fleet, err := client.New(mgr.GetConfig(), client.Options{
@@ -75,11 +83,7 @@ func Setup(ctx context.Context, mgr ctrl.Manager, engine *delivery.Engine, store
 	if err != nil {
 		return fmt.Errorf("making Fleet's client: %w", err)
 	}
-	h := &hub{
-		fleet: fleet, client: mgr.GetClient(),
-		secrets:    &contents[corev1.Secret, *corev1.Secret]{client: mgr.GetClient(), kind: "Secret"},
-		configMaps: &contents[corev1.ConfigMap, *corev1.ConfigMap]{client: mgr.GetClient(), kind: "ConfigMap"},
-	}
+	h := newHub(fleet, mgr.GetClient())
 	bundles := &bundleReconciler{hub: h, engine: engine, charts: store.NewSubscriber()}
 	return errors.Join(
 		addIndexes(ctx, mgr.GetFieldIndexer()),

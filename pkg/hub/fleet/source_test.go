@@ -5,13 +5,17 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	corev1 "k8s.io/api/core/v1"
 
 	fleetv1 "github.com/axlefleet/axle/apis/fleet/v1alpha1"
 	"github.com/axlefleet/axle/internal/testbed"
+	"github.com/axlefleet/axle/pkg/hub/fleet"
+	"github.com/axlefleet/axle/pkg/source"
 	"github.com/axlefleet/axle/pkg/source/sourcetest"
 )
 
@@ -246,5 +250,32 @@ func imageScansCommitToGit(t *testing.T, w *world) {
 	w.hub.AwaitCondition(t, named[fleetv1.GitRepo](ns, "images"), "ImageSynced", "True")
 	if log := git.Git("log", "--format=%an %ae: %s", "main"); strings.Count(log, "Scanner scan@example.org: New images") != 2 {
 		t.Errorf("the log is:\n%s", log)
+	}
+}
+
+func previewsPlanAsTheHubDoes(t *testing.T, w *world) {
+	ns := w.workspace(t, "preview")
+	git := w.gitRepo(t, ns, "preview", ", paths: ['*'], targetNamespace: preview, disablePolling: true", map[string]string{"a/x.yaml": configMap("a", "1"), "b/x.yaml": configMap("b", "1")})
+	first := git.Git("rev-parse", "HEAD")
+	repo := w.synced(t, ns, "preview", first)
+	checkout, err := source.FromFS(fstest.MapFS{"a/x.yaml": {Data: []byte(configMap("a", "1"))}, "b/x.yaml": {Data: []byte(configMap("b", "2"))}}, "local")
+	testbed.Must(t, err)
+	store := source.NewStore(source.Options{})
+	testbed.Go(t, store.Start)
+	preview := fleet.NewPreview(w.hub.Client, store)
+	for want, local := range map[string]*source.Snapshot{first: nil, "local": checkout} {
+		bundles, err := preview.Bundles(t.Context(), repo, local)
+		testbed.Must(t, err)
+		var revisions []string
+		for _, b := range bundles {
+			plan, err := preview.Plan(t.Context(), b)
+			if testbed.Must(t, err); plan.Targets["spoke1"].Content == nil {
+				t.Errorf("%s has no content for spoke1: %+v", b.Name, plan)
+			}
+			revisions = append(revisions, plan.Revision)
+		}
+		if !slices.Equal(revisions, []string{first, want}) {
+			t.Errorf("the revisions are %v, want %s and %s", revisions, first, want)
+		}
 	}
 }

@@ -38,13 +38,17 @@ func (r *bundleReconciler) views(ctx context.Context, b *fleetv1.Bundle) (map[st
 	if err := r.fleet.List(ctx, &list, client.MatchingFields{byBundle: bundleOf(b).String()}, client.UnsafeDisableDeepCopy); err != nil {
 		return nil, err
 	}
+	return viewsByCluster(&list), nil
+}
+
+func viewsByCluster(list *fleetv1.BundleDeploymentList) map[string]*fleetv1.BundleDeployment {
 	views := make(map[string]*fleetv1.BundleDeployment, len(list.Items))
 	for i := range list.Items {
 		if cluster := list.Items[i].Annotations[fleetv1.ManagedClusterAnnotation]; cluster != "" {
 			views[cluster] = &list.Items[i]
 		}
 	}
-	return views, nil
+	return views
 }
 
 // writeViews brings the BundleDeployments in line with the works, and then the Content in line with them.
