@@ -22,6 +22,8 @@ var (
 	hostKinds = append([]schema.GroupKind{BareMetalHost, infraEnv, nodePool}, installKinds...)
 	// installerFields are those of a BareMetalHost that the installers change as they work.
 	installerFields = []string{"spec.online", "spec.externallyProvisioned", "spec.automatedCleaningMode", "metadata.annotations.inspect.metal3.io"}
+	// releaseFields carry clusterImageSetNameRef, which may change on an installed site.
+	releaseFields = [][]string{{"spec", "imageSetRef", "name"}, {"spec", "release", "image"}}
 )
 
 // Write is an object to create or change. Its content is what to send.
@@ -156,6 +158,9 @@ func (p *planner) planExisting(object Object, l *Live) {
 	var found comparison
 	found.merge(write.Object.Object, l.Object, nil, p.ruleFor(key.GroupKind, edited, adopting))
 	write.SetAPIVersion(object.GetAPIVersion())
+	if p.guards(key.GroupKind) {
+		keepSpec(write.Object.Object, l.DeepCopy().Object)
+	}
 	if len(found.reported) > 0 {
 		p.Drift[key] = "differs in " + strings.Join(found.reported, ", ")
 	}
@@ -207,10 +212,30 @@ func (p *planner) ruleFor(kind schema.GroupKind, edited, adopting bool) rule {
 			return cede // A cluster that an administrator denies stays denied.
 		case kind == BareMetalHost && slices.Contains(installerFields, name) && (p.started || !edited):
 			return cede
-		case p.started && !edited && path[0] != "metadata" && slices.Contains(hostKinds, kind):
+		case edited && slices.ContainsFunc(releaseFields, func(field []string) bool { return slices.Equal(field, path) }):
+			return overwrite
+		case path[0] != "metadata" && p.guards(kind):
 			return report
 		}
 		return overwrite
+	}
+}
+
+// guards reports whether the spec of a kind must stay as it is. An edit that is still to be applied to a site that
+// is installing was admitted before the installation began, or is the one that lets it begin.
+func (p *planner) guards(kind schema.GroupKind) bool {
+	return (p.installed || p.started && !p.specEdited) && slices.Contains(hostKinds, kind)
+}
+
+// keepSpec gives rendered the live spec, but for its release: an apply would remove what a template has dropped.
+func keepSpec(rendered, live map[string]any) {
+	for _, path := range releaseFields {
+		if value, found, _ := unstructured.NestedString(rendered, path...); found {
+			_ = unstructured.SetNestedField(live, value, path...) // It fails only where live has another shape, which then stays.
+		}
+	}
+	if rendered["spec"] = live["spec"]; live["spec"] == nil {
+		delete(rendered, "spec")
 	}
 }
 

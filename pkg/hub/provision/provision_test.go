@@ -168,6 +168,7 @@ func TestEditsAndDrift(t *testing.T) {
 		}).applied()
 		s.awaitField(host, "7", "metadata", "labels", "rack")
 		s.awaitField(host, false, "spec", "online")
+		s.awaitField(host, "legacy", "spec", "bootMode")
 		s.awaitField(host, "disabled", "metadata", "annotations", "inspect.metal3.io")
 
 		s.edit(func(spec *v1alpha1.ClusterInstanceSpec) { spec.Nodes[0].HostName = "renamed" })
@@ -184,6 +185,29 @@ func TestEditsAndDrift(t *testing.T) {
 			t.Error("an object of a live cluster was made again")
 		}
 		s.await(v1alpha1.ConditionProvisioned, "True")
+	})
+	t.Run("a template edit does not reach a live host, but a new release does", func(t *testing.T) {
+		s := newSite(t, c).useTemplate()
+		const host = `{apiVersion: metal3.io/v1alpha1, kind: BareMetalHost, metadata: {name: own, namespace: "{{ .Spec.ClusterName }}"}, spec: %s}`
+		s.template(fmt.Sprintf(host, "{image: {url: one}, externallyProvisioned: true}"))
+		s.create().applied().install()
+		s.template(fmt.Sprintf(host, "{image: {url: two}}"))
+		s.await(v1alpha1.ConditionDrifted, "True", "own differs in spec.image.url")
+		s.awaitField(s.object("BareMetalHost", "own"), map[string]any{"image": map[string]any{"url": "one"}, "externallyProvisioned": true}, "spec")
+		other := newSite(t, c).name
+		s.edit(func(spec *v1alpha1.ClusterInstanceSpec) { spec.ClusterImageSetNameRef = other })
+		s.awaitField(s.object("AgentClusterInstall"), other, "spec", "imageSetRef", "name")
+	})
+	t.Run("a held site takes edits up to its release", func(t *testing.T) {
+		s := newSite(t, c)
+		s.ci.Spec.HoldInstallation = true
+		s.create().applied().hiveReports("True", "False", "False")
+		s.await(v1alpha1.ConditionProvisioned, "False", "InProgress")
+		s.edit(func(spec *v1alpha1.ClusterInstanceSpec) {
+			spec.HoldInstallation, spec.BaseDomain = false, "example.org"
+		}).applied()
+		s.awaitField(s.object("AgentClusterInstall"), false, "spec", "holdInstallation")
+		s.awaitField(s.object("ClusterDeployment"), "example.org", "spec", "baseDomain")
 	})
 	t.Run("a fight is reported and given up", func(t *testing.T) {
 		s := newSite(t, c).create().applied()
