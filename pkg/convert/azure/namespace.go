@@ -76,7 +76,7 @@ func (c *conversion) convert(schema apiextensionsv1.JSONSchemaProps) *unstructur
 		return nil
 	}
 	name, properties := dig(c.body, "name"), dig(c.body, "properties")
-	if !c.resolved("", c.body) || !c.resolved("name", lastSegment(name)) {
+	if !c.resolved("", c.body) || !c.resolved("name", lastSegment(join(name))) {
 		return nil
 	}
 	if c.name = text(lastSegment(name)); c.name == "" {
