@@ -47,6 +47,28 @@ func ParseRef(text string) (Ref, bool) {
 	return NewRef(parts[0], parts[1], parts[2], parts[3], parts[4]), true
 }
 
+// ParseRefs reads an inventory, passing over what is not a Ref.
+func ParseRefs(texts []string) []Ref {
+	var refs []Ref
+	for _, text := range texts {
+		if ref, ok := ParseRef(text); ok {
+			refs = append(refs, ref)
+		}
+	}
+	return refs
+}
+
+// RefsOf locates the objects that can be applied.
+func RefsOf(objects []*Object) []Ref {
+	var refs []Ref
+	for _, o := range objects {
+		if o.Err == nil {
+			refs = append(refs, o.Ref)
+		}
+	}
+	return refs
+}
+
 // NewRef makes a Ref of its parts.
 func NewRef(group, version, resource, namespace, name string) Ref {
 	return Ref{

@@ -105,11 +105,7 @@ func (c *controller) begin(release *axlev1.Release) *run {
 		settings.Succeeds = append(settings.Succeeds, owner(name))
 	}
 	r.pass = c.applier.Begin(settings)
-	for _, text := range release.Status.Inventory {
-		if ref, ok := applier.ParseRef(text); ok {
-			r.inventory = append(r.inventory, ref)
-		}
-	}
+	r.inventory = applier.ParseRefs(release.Status.Inventory)
 	return r
 }
 
@@ -172,7 +168,7 @@ func (r *run) advancePlain(ctx context.Context, inputs string) error {
 		return err
 	}
 	// With no record, this is the only trace of the objects if the agent is killed while applying them.
-	r.inventory = applier.SortRefs(slices.Concat(r.inventory, refsOf(r.pass.Resolve(rendered.Objects))))
+	r.inventory = applier.SortRefs(slices.Concat(r.inventory, applier.RefsOf(r.pass.Resolve(rendered.Objects))))
 	if err := r.writeStatus(ctx, func(*axlev1.ReleaseStatus) {}); err != nil {
 		return err
 	}
@@ -195,22 +191,12 @@ func (r *run) apply(ctx context.Context) {
 	if r.results.Unapplied() == "" {
 		r.applied = true
 	}
-	held, unwanted := r.results.Inventory(slices.Concat(r.inventory, refsOf(r.pass.History)))
+	held, unwanted := r.results.Inventory(slices.Concat(r.inventory, applier.RefsOf(r.pass.History)))
 	remaining, err := r.pass.Remove(ctx, unwanted, applier.Removal{Orphan: func(applier.Ref) bool { return false }})
 	r.inventory, r.secondary = applier.SortRefs(slices.Concat(held, remaining)), cmp.Or(r.secondary, err)
 	if r.applied {
 		r.earlier = nil
 	}
-}
-
-func refsOf(objects []*applier.Object) []applier.Ref {
-	var refs []applier.Ref
-	for _, o := range objects {
-		if o.Err == nil {
-			refs = append(refs, o.Ref)
-		}
-	}
-	return refs
 }
 
 // successor names the Release that has taken this one's place, if any.

@@ -79,7 +79,7 @@ func (r *run) deleteHooks(wanted bool) (func(ctx context.Context, step string) e
 	}
 	// The agent may have been killed before it wrote the inventory.
 	if manifests, err := r.manifestsOf(rec); err == nil {
-		r.inventory = applier.SortRefs(slices.Concat(r.inventory, refsOf(r.pass.Resolve(manifests))))
+		r.inventory = applier.SortRefs(slices.Concat(r.inventory, applier.RefsOf(r.pass.Resolve(manifests))))
 	}
 	if !wanted || rec.Labels[stepLabel] == stepUndone {
 		return none, nil

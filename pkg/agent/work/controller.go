@@ -49,13 +49,14 @@ func (c *controller) converge(ctx context.Context, work *workv1.ManifestWork, ap
 		c.reporter.report(work, failedStatus(work, previous, err), false)
 		return nil
 	}
-	if applied, err = c.ensureApplied(ctx, work, applied); err != nil {
+	pass := c.applier.Begin(settings(c.appliedName(work), work, policy))
+	defer pass.End()
+	objects := pass.Resolve(manifestsOf(work))
+	if applied, err = c.ensureApplied(ctx, work, applied, applier.RefsOf(objects)); err != nil {
 		c.reporter.report(work, failedStatus(work, previous, err), false)
 		return err
 	}
-	pass := c.applier.Begin(settings(work, applied, policy))
-	defer pass.End()
-	objects := pass.Resolve(manifestsOf(work))
+	pass.Reference = referenceTo(applied)
 	configure(objects, work, previous)
 	c.rights.check(ctx, pass.User, objects)
 	results := pass.Apply(ctx, objects)
@@ -109,16 +110,13 @@ func (c *controller) removeObjects(ctx context.Context, work *workv1.ManifestWor
 		}
 		removal = removalOf(work)
 	}
-	pass := c.applier.Begin(settings(work, applied, policy))
+	pass := c.applier.Begin(settings(applied.Name, work, policy))
 	defer pass.End()
+	pass.Reference = referenceTo(applied)
 	refs := inventoryOf(applied)
 	if work != nil {
 		// The agent may have been killed between applying an object and recording it.
-		for _, o := range pass.Resolve(manifestsOf(work)) {
-			if o.Err == nil {
-				refs = append(refs, o.Ref)
-			}
-		}
+		refs = append(refs, applier.RefsOf(pass.Resolve(manifestsOf(work)))...)
 	}
 	remaining, err := pass.Remove(ctx, applier.SortRefs(refs), removal)
 	if len(remaining) == 0 {

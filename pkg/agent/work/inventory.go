@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
@@ -13,8 +14,27 @@ import (
 	"github.com/axlefleet/axle/pkg/agent/applier"
 )
 
+const (
+	// plannedAnnotation lists what a new work is about to apply, and is its inventory until
+	// its status has one. It rides on the create, so a kill loses track of nothing.
+	plannedAnnotation = "axlefleet.io/planned"
+	maxPlanned        = 100
+)
+
+func planned(refs []applier.Ref) string {
+	var lines []string
+	for _, ref := range applier.SortRefs(refs) {
+		lines = append(lines, ref.String())
+	}
+	return strings.Join(lines, "\n")
+}
+
+func referenceTo(applied *workv1.AppliedManifestWork) *metav1.OwnerReference {
+	return &metav1.OwnerReference{APIVersion: workv1.GroupVersion.String(), Kind: applier.WorkKind, Name: applied.Name, UID: applied.UID}
+}
+
 // ensureApplied returns the work's AppliedManifestWork, as this agent's and not abandoned.
-func (c *controller) ensureApplied(ctx context.Context, work *workv1.ManifestWork, applied *workv1.AppliedManifestWork) (*workv1.AppliedManifestWork, error) {
+func (c *controller) ensureApplied(ctx context.Context, work *workv1.ManifestWork, applied *workv1.AppliedManifestWork, refs []applier.Ref) (*workv1.AppliedManifestWork, error) {
 	spec := workv1.AppliedManifestWorkSpec{HubHash: c.hubHash, AgentID: c.AgentID, ManifestWorkName: work.Name}
 	var err error
 	switch {
@@ -23,7 +43,11 @@ func (c *controller) ensureApplied(ctx context.Context, work *workv1.ManifestWor
 			ObjectMeta: metav1.ObjectMeta{Name: c.appliedName(work), Finalizers: []string{workv1.AppliedManifestWorkFinalizer}},
 			Spec:       spec,
 		}
+		if len(refs) <= maxPlanned {
+			applied.Annotations = map[string]string{plannedAnnotation: planned(refs)}
+		}
 		err = c.applier.Client.Create(ctx, applied)
+		c.lull.disturb()
 	case applied.Spec != spec || !controllerutil.ContainsFinalizer(applied, workv1.AppliedManifestWorkFinalizer):
 		applied = applied.DeepCopy()
 		applied.Spec = spec
@@ -40,7 +64,7 @@ func (c *controller) ensureApplied(ctx context.Context, work *workv1.ManifestWor
 		return nil, fmt.Errorf("writing the AppliedManifestWork: %w", err)
 	}
 	c.applied.Put(applied)
-	return c.ensureApplied(ctx, work, applied)
+	return c.ensureApplied(ctx, work, applied, refs)
 }
 
 func inventoryOf(applied *workv1.AppliedManifestWork) []applier.Ref {
@@ -48,11 +72,17 @@ func inventoryOf(applied *workv1.AppliedManifestWork) []applier.Ref {
 	for i, r := range applied.Status.AppliedResources {
 		refs[i] = applier.NewRef(r.Group, r.Version, r.Resource, r.Namespace, r.Name)
 	}
+	if len(refs) == 0 {
+		return applier.ParseRefs(strings.Split(applied.Annotations[plannedAnnotation], "\n"))
+	}
 	return refs
 }
 
 // record writes the inventory, if it changed.
 func (c *controller) record(ctx context.Context, applied *workv1.AppliedManifestWork, refs []applier.Ref, results applier.Results) error {
+	if len(applied.Status.AppliedResources) == 0 && applied.Annotations[plannedAnnotation] == planned(refs) && c.lull.postpone(applied.Name) {
+		return nil
+	}
 	uids := map[workv1.ResourceIdentifier]string{}
 	for _, r := range applied.Status.AppliedResources {
 		uids[r.ResourceIdentifier] = r.UID

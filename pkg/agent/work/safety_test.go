@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -129,8 +130,10 @@ func TestLimitsHoldAWorkToItsOwnersReach(t *testing.T) {
 		`{apiVersion: axlefleet.io/v1alpha1, kind: Release, metadata: {name: nested}, spec: {payload: `+strings.Repeat("a", 64)+`}}`)
 	b.AwaitCondition(t, w, "Degraded", "True", "Refused", "(and 3 more)")
 	b.expect("placed", "x")
-	if got := b.applied("app").Status.AppliedResources; len(got) != 1 {
-		t.Errorf("applied %v", got)
+	for i, m := range w.Status.ResourceStatus.Manifests[1:] {
+		if meta.IsStatusConditionTrue(m.Conditions, workv1.ManifestApplied) {
+			t.Errorf("manifest %d was applied", i+1)
+		}
 	}
 
 	w = b.workWithPolicy("unread", `{"limit":{}}`, "", configMap("unread", "x"))

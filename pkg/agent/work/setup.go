@@ -44,6 +44,7 @@ type controller struct {
 	queue    mirror.Queue
 	reporter *reporter
 	rights   *rights
+	lull     lull
 }
 
 // Run carries out the cluster's works until ctx ends.
@@ -60,6 +61,7 @@ func Run(ctx context.Context, a *applier.Applier, hubConfig *rest.Config, option
 		Options: options, applier: a, hub: hub, hubHash: hex.EncodeToString(hash[:]),
 		queue: mirror.NewQueue(ctx), rights: newRights(a.Client),
 	}
+	c.lull.wake = c.queue.Add
 	c.reporter = &reporter{hub: hub, namespace: options.ClusterName, queue: mirror.NewQueue(ctx), unsent: map[string]*report{}}
 	c.works = mirror.Start(ctx, mirror.Of(hub, &workv1.ManifestWorkList{}, options.ClusterName), c.workChanged)
 	c.applied = mirror.Start(ctx, mirror.Of(a.Client, &workv1.AppliedManifestWorkList{}, ""), c.appliedChanged)

@@ -36,12 +36,8 @@ func policyOf(work *workv1.ManifestWork) (axlev1.WorkPolicy, error) {
 }
 
 // settings are the terms of a pass. work is nil if it has vanished.
-func settings(work *workv1.ManifestWork, applied *workv1.AppliedManifestWork, policy axlev1.WorkPolicy) applier.Settings {
-	s := applier.Settings{
-		Owner:     owner(applied.Name),
-		Policy:    policy.ApplyPolicy,
-		Reference: &metav1.OwnerReference{APIVersion: workv1.GroupVersion.String(), Kind: applier.WorkKind, Name: applied.Name, UID: applied.UID},
-	}
+func settings(name string, work *workv1.ManifestWork, policy axlev1.WorkPolicy) applier.Settings {
+	s := applier.Settings{Owner: owner(name), Policy: policy.ApplyPolicy}
 	s.Policy.Adoption = cmp.Or(s.Policy.Adoption, axlev1.AdoptionAdopt)
 	s.Policy.Update = cmp.Or(s.Policy.Update, axlev1.UpdateReplace)
 	if work == nil {

@@ -37,14 +37,18 @@ func TestAppliesUpdatesPrunesAndRemoves(t *testing.T) {
 	b.AwaitCondition(t, w, "Applied", "True", "AppliedManifestWorkComplete")
 	cm := &corev1.ConfigMap{ObjectMeta: b.meta("a")}
 	b.get(cm)
-	applied := b.applied("app")
-	if got := applied.Status.AppliedResources; len(got) != 2 || got[0].UID != string(cm.UID) || cm.OwnerReferences[0].UID != applied.UID {
-		t.Errorf("inventory %v and owners %v do not agree", got, cm.OwnerReferences)
-	}
 
-	b.healthy(b.work("app", "", configMap("a", "two")))
+	// What it applied is known to the next agent, however soon the first is killed.
+	b.stop()
+	b.work("app", "", configMap("a", "two"))
+	b.start()
+	b.healthy(w)
 	b.expect("a", "two")
 	b.expect("b", "gone")
+	applied := b.applied("app")
+	if got := applied.Status.AppliedResources; len(got) != 1 || got[0].UID != string(cm.UID) || cm.OwnerReferences[0].UID != applied.UID {
+		t.Errorf("inventory %v and owners %v do not agree", got, cm.OwnerReferences)
+	}
 
 	b.remove(w)
 	b.expect("a", "gone")
