@@ -71,23 +71,31 @@ type outcome struct {
 // New checks a bundle, and returns all its faults at once.
 func New(in Input) (*Bundle, error) {
 	b := &Bundle{Input: in, variants: map[string]*variant{}, deployments: map[string]outcome{}}
-	var root *field.Path
-	if in.Dir == "" {
-		root = field.NewPath("spec")
-	}
-	var targetErrs, restrictionErrs field.ErrorList
-	b.targets, targetErrs = NewMatchers(targetsOf(in.Spec), root.Child("targets"))
-	b.restrictions, restrictionErrs = NewMatchers(in.Spec.TargetRestrictions, root.Child("targetRestrictions"))
-	errs := slices.Concat(targetErrs, restrictionErrs, b.compileStrategy(root.Child("rolloutStrategy")),
-		validateOptions(&in.Spec.BundleDeploymentOptions, root), validateDependencies(in.Spec.DependsOn, root.Child("dependsOn")))
-	for i := range in.Spec.Targets {
-		errs = append(errs, validateOptions(&in.Spec.Targets[i].BundleDeploymentOptions, root.Child("targets").Index(i))...)
-	}
-	if modes := []string{"", fleetv1.FirstMatch, fleetv1.AllMatches}; !slices.Contains(modes, in.Spec.TargetCustomizationMode) {
-		errs = append(errs, field.NotSupported(root.Child("targetCustomizationMode"), in.Spec.TargetCustomizationMode, modes[1:]))
-	}
+	errs := b.compile(field.NewPath("spec"))
 	slices.SortStableFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })
 	return b, errs.ToAggregate()
+}
+
+// compile checks the spec, which is at root.
+func (b *Bundle) compile(root *field.Path) field.ErrorList {
+	var restrictionErrs field.ErrorList
+	b.targets, _ = NewMatchers(targetsOf(b.Spec), root) // validateTargets reports their faults.
+	b.restrictions, restrictionErrs = NewMatchers(b.Spec.TargetRestrictions, root.Child("targetRestrictions"))
+	errs := slices.Concat(restrictionErrs, b.compileStrategy(root.Child("rolloutStrategy")), validateTargets(b.Spec.Targets, root.Child("targets")),
+		validateOptions(&b.Spec.BundleDeploymentOptions, root), validateDependencies(b.Spec.DependsOn, root.Child("dependsOn")))
+	if modes := []string{"", fleetv1.FirstMatch, fleetv1.AllMatches}; !slices.Contains(modes, b.Spec.TargetCustomizationMode) {
+		errs = append(errs, field.NotSupported(root.Child("targetCustomizationMode"), b.Spec.TargetCustomizationMode, modes[1:]))
+	}
+	return errs
+}
+
+func validateTargets(targets []fleetv1.BundleTarget, path *field.Path) field.ErrorList {
+	var errs field.ErrorList
+	for i := range targets {
+		_, matcherErrs := NewMatcher(targets[i].Target, path.Index(i))
+		errs = slices.Concat(errs, matcherErrs, validateOptions(&targets[i].BundleDeploymentOptions, path.Index(i)))
+	}
+	return errs
 }
 
 func validateOptions(o *Options, path *field.Path) field.ErrorList {
@@ -189,4 +197,3 @@ func (b *Bundle) deploymentID(options Options) string {
 	options.Diff, options.CorrectDrift = nil, nil
 	return b.Content + ":" + Digest(toJSON(options))
 }
-

@@ -9,6 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
 	fleetv1 "github.com/axlefleet/axle/apis/fleet/v1alpha1"
 	"github.com/axlefleet/axle/pkg/manifest"
 )
@@ -61,7 +65,33 @@ func ParseConfig(file string, text []byte) (*Config, []Finding, error) {
 	if err := json.Unmarshal(toJSON(tree), config); err != nil {
 		return nil, r.warnings, Finding{File: file, Message: err.Error()}
 	}
-	return config, r.warnings, nil
+	errs := config.validate()
+	slices.SortFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })
+	for _, err := range errs {
+		r.faults = append(r.faults, Finding{file, r.document.LineOfField(err.Field), err.Error()})
+	}
+	return config, r.warnings, errors.Join(r.faults...)
+}
+
+func (c *Config) validate() field.ErrorList {
+	_, errs := NewMatchers(c.OverrideTargets, field.NewPath("overrideTargets"))
+	errs = slices.Concat(errs, (&Bundle{Input: Input{Spec: &c.BundleSpec}}).compile(nil), validateTargets(c.TargetCustomizations, field.NewPath("targetCustomizations")))
+	if c.Name != "" && (len(c.Name) > maxLabelValue || len(validation.IsDNS1123Subdomain(c.Name)) > 0) {
+		errs = append(errs, field.Invalid(field.NewPath("name"), c.Name, "must be at most 63 lower-case letters, digits, dashes and dots"))
+	}
+	errs = append(errs, metavalidation.ValidateLabels(c.Labels, field.NewPath("labels"))...)
+	for _, key := range whereTrue(map[string]bool{
+		"resources": len(c.Resources) > 0, "targetRestrictions": len(c.TargetRestrictions) > 0, "helmOpOptions": c.HelmOpOptions != nil,
+		"contentsId": c.ContentsID != "", "valuesHash": c.ValuesHash != "",
+	}) {
+		errs = append(errs, field.Forbidden(field.NewPath(key), "belongs in a Bundle, not in this file"))
+	}
+	for i, scan := range c.ImageScans {
+		if scan.Image == "" || scan.TagName == "" {
+			errs = append(errs, field.Required(field.NewPath("imageScans").Index(i), "give image and tagName"))
+		}
+	}
+	return errs
 }
 
 // configReader fits a document to Config, so that every misfit can be reported with its line.
@@ -119,8 +149,8 @@ func (r *configReader) conformMap(value map[string]any, want reflect.Type, at []
 	for _, key := range slices.Sorted(maps.Keys(value)) {
 		if want.Kind() == reflect.Map {
 			fitted[key] = r.conform(value[key], want.Elem(), append(at, key))
-		} else if field := fieldType(want, key); field != nil {
-			fitted[key] = r.conform(value[key], field, append(at, key))
+		} else if member := fieldType(want, key); member != nil {
+			fitted[key] = r.conform(value[key], member, append(at, key))
 		} else {
 			r.warnings = append(r.warnings, r.finding(append(at, key), "unknown key, ignored"))
 		}
@@ -129,9 +159,9 @@ func (r *configReader) conformMap(value map[string]any, want reflect.Type, at []
 }
 
 func fieldType(of reflect.Type, key string) reflect.Type {
-	for _, field := range reflect.VisibleFields(of) {
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && strings.EqualFold(name, key) {
-			return field.Type
+	for _, member := range reflect.VisibleFields(of) {
+		if name, _, _ := strings.Cut(member.Tag.Get("json"), ","); name != "" && strings.EqualFold(name, key) {
+			return member.Type
 		}
 	}
 	return nil

@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/validation"
-
 	fleetv1 "github.com/axlefleet/axle/apis/fleet/v1alpha1"
 	"github.com/axlefleet/axle/pkg/source"
 )
@@ -73,9 +71,6 @@ func (l *Loaded) read(snapshot *source.Snapshot, fetch Fetch) error {
 		return err
 	}
 	delete(l.Files, path.Clean(configName))
-	if _, err := New(Input{Spec: &l.Spec, Dir: at.Dir}); err != nil {
-		return l.finding("%v", err)
-	}
 	return errors.Join(l.readValuesFiles(snapshot), l.readCharts(snapshot, fetch))
 }
 
@@ -88,22 +83,9 @@ func (l *Loaded) readConfig(fsys fs.FS) error {
 	if l.Warnings = warnings; err != nil {
 		return err
 	}
-	if config.Name != "" {
-		if len(config.Name) > maxLabelValue || len(validation.IsDNS1123Subdomain(config.Name)) > 0 {
-			return l.finding("name: %q must be at most 63 lower-case letters, digits, dashes and dots", config.Name)
-		}
-		l.Name = config.Name
-	}
+	l.Name = cmp.Or(config.Name, l.Name)
 	l.Labels, l.Annotations, l.ImageScans, l.Spec = config.Labels, config.Annotations, config.ImageScans, config.BundleSpec
 	l.Spec.Targets = append(l.Spec.Targets, config.TargetCustomizations...)
-	if len(l.Spec.Resources) > 0 || len(l.Spec.TargetRestrictions) > 0 || l.Spec.HelmOpOptions != nil || l.Spec.ContentsID+l.Spec.ValuesHash != "" {
-		return l.finding("resources, targetRestrictions, helmOpOptions, contentsId and valuesHash belong in a Bundle, not in this file")
-	}
-	for i, scan := range l.ImageScans {
-		if scan.Image == "" || scan.TagName == "" {
-			return l.finding("imageScans[%d]: image and tagName are required", i)
-		}
-	}
 	if len(config.OverrideTargets) > 0 {
 		restrict(&l.Spec, config.OverrideTargets)
 	}

@@ -121,15 +121,16 @@ func TestPathsBecomeBundles(t *testing.T) {
 
 func TestFaultsNameTheirCause(t *testing.T) {
 	for want, files := range map[string]tree{
-		"matches no directory":           {"other/a.yaml": object},
-		"leads out of the source":        {"app/a.yaml": "-> ../../etc/passwd"},
-		"app/fleet.yaml:2: helm.force":   {"app/fleet.yaml": "helm:\n  force: [1]"},
-		"helm.releaseName":               {"app/fleet.yaml": "helm: {releaseName: Not_Valid}"},
-		"rolloutStrategy.maxUnavailable": {"app/fleet.yaml": "rolloutStrategy: {maxUnavailable: half}"},
-		"belong in a Bundle":             {"app/fleet.yaml": "targetRestrictions: [{clusterSelector: {}}]"},
-		"image and tagName":              {"app/fleet.yaml": "imageScans: [{image: a}]"},
-		"missing.yaml":                   {"app/fleet.yaml": "helm: {chart: ., valuesFiles: [missing.yaml]}"},
-		"both make the bundle":           {"app/a-b/fleet.yaml": "", "app/a/b/fleet.yaml": ""},
+		"matches no directory":                            {"other/a.yaml": object},
+		"leads out of the source":                         {"app/a.yaml": "-> ../../etc/passwd"},
+		"app/fleet.yaml:2: helm.force":                    {"app/fleet.yaml": "helm:\n  force: [1]"},
+		"helm.releaseName":                                {"app/fleet.yaml": "helm: {releaseName: Not_Valid}"},
+		"rolloutStrategy.maxUnavailable":                  {"app/fleet.yaml": "rolloutStrategy: {maxUnavailable: half}"},
+		"belongs in a Bundle":                             {"app/fleet.yaml": "targetRestrictions: [{clusterSelector: {}}]"},
+		"image and tagName":                               {"app/fleet.yaml": "imageScans: [{image: a}]"},
+		"fleet.yaml:3: targetCustomizations[0].namespace": {"app/fleet.yaml": "targets: [{clusterName: a}]\ntargetCustomizations:\n- namespace: A"},
+		"missing.yaml":                                    {"app/fleet.yaml": "helm: {chart: ., valuesFiles: [missing.yaml]}"},
+		"both make the bundle":                            {"app/a-b/fleet.yaml": "", "app/a/b/fleet.yaml": ""},
 	} {
 		if _, err := load(t, `paths: [app]`, files); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
