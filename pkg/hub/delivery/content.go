@@ -55,8 +55,14 @@ type body struct {
 	SpecHash string   `json:"specHash"`
 	Policy   string   `json:"policy,omitempty"`
 	Payloads []string `json:"payloads,omitempty"`
+	// Confined content goes only to an agent that honours Policy.
+	Confined bool `json:"confined,omitempty"`
 
 	archives []*payload.Archive
+
+	stockOnce sync.Once
+	stock     *body
+	stockErr  error
 }
 
 func (b *body) id() string {
@@ -108,7 +114,7 @@ func (c *Content) build(name string) (*body, error) {
 	}
 	policy.ApplyPolicy = *c.Policy
 	text, err := json.Marshal(policy)
-	b.Policy = string(text)
+	b.Policy, b.Confined = string(text), confines(c.Policy)
 	return b, err
 }
 

@@ -122,8 +122,8 @@ func (p *pass) holdOn(s *site, closed *rollout.Hold, unmet func(cluster string) 
 		return aside(rollout.Failed, target.Err.Error())
 	case s.want == nil:
 		return aside(rollout.Waiting, fmt.Sprintf("revision %s has no content for this cluster", p.revision))
-	case len(s.want.Payloads) > 0 && s.joined && !s.runsReleases:
-		return aside(rollout.Failed, "the cluster's agent cannot run a Release, which charts and large manifests need: install Axle's klusterlet")
+	case s.agentHold() != nil:
+		return s.agentHold()
 	case s.removing:
 		return aside(rollout.Waiting, "its previous work is still being removed")
 	case target.Hold != nil:

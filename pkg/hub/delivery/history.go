@@ -104,9 +104,18 @@ func (p *pass) chooseContent(ctx context.Context) error {
 		}
 		p.revision = p.entry.Revision
 	}
+	return p.assign(content)
+}
+
+func (p *pass) assign(content *snapshot) (err error) {
 	for _, s := range p.sites {
-		if s.selected {
-			s.want = content.Bodies[content.idFor(s.name)]
+		if !s.selected {
+			continue
+		}
+		if s.want = content.Bodies[content.idFor(s.name)]; s.want != nil && s.joined && !s.runsReleases {
+			if s.want, err = s.want.forStockAgent(); err != nil {
+				return fmt.Errorf("adapting revision %s to cluster %s: %w", p.revision, s.name, err)
+			}
 		}
 	}
 	return nil

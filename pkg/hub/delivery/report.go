@@ -10,6 +10,8 @@ import (
 	"github.com/axlefleet/axle/pkg/rollout"
 )
 
+const causeNeverConnected = "the cluster has not connected yet"
+
 // summarize says where the plan stands once the decided writes are made.
 func (p *pass) summarize() Summary {
 	summary := Summary{Revision: p.revision, Pinned: p.record.Pin() != nil, Clusters: make([]ClusterStatus, len(p.sites))}
@@ -46,7 +48,7 @@ func (p *pass) statusOf(s *site) ClusterStatus {
 	case !s.selected && s.offline() && (s.remove || s.removing):
 		c.State, c.Cause = rollout.Offline, "the workload goes when the cluster returns"
 	case s.available == "" && c.Cause == rollout.Unreported && (s.work == nil || len(s.work.Status.Conditions) == 0):
-		c.State, c.Cause = rollout.Offline, "the cluster has not connected yet"
+		c.State, c.Cause = rollout.Offline, causeNeverConnected
 	}
 	return c
 }

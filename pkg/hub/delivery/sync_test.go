@@ -213,6 +213,35 @@ func TestClustersThatGetNothing(t *testing.T) {
 	f.has("theirs", f.Clusters[2])
 }
 
+func TestAStockAgentGetsOnlyUnconfinedContent(t *testing.T) {
+	f := newFrontEnd(t, "stock", 3)
+	f.Edit(t, f.Clusters[1], func(c *clusterv1.ManagedCluster) { c.Status.ClusterClaims = nil })
+	f.Edit(t, f.Clusters[2], func(c *clusterv1.ManagedCluster) { c.Status = clusterv1.ManagedClusterStatus{} })
+	f.restart()
+	under := func(policy axlev1.ApplyPolicy, value string) plan {
+		c := content(value)
+		c.Objects[0].SetNamespace("shop")
+		policy.CreateNamespaces, c.Policy = true, &policy
+		return plan{Content: c}
+	}
+	for _, policy := range []axlev1.ApplyPolicy{
+		{Adoption: axlev1.AdoptionRefuse}, {Limits: axlev1.Limits{NamespacedOnly: true}}, {Limits: axlev1.Limits{Namespaces: []string{"shop"}}},
+	} {
+		f.give("app", under(policy, "ordinary"))
+		f.await("app", "cannot keep this content within its author's rights", "(stock-001)")
+		f.has("ordinary", f.Clusters[0])
+	}
+
+	f.give("app", under(axlev1.ApplyPolicy{}, "admin"))
+	f.await("app", "Progressing")
+	f.has("admin", f.Clusters...)
+	f.has(`"kind":"Namespace"`, f.Clusters[1])
+	want := []workv1.OrphaningRule{{Resource: "namespaces", Name: "shop"}}
+	if diff := cmp.Diff(want, f.Works(t)[1].Spec.DeleteOption.SelectivelyOrphan.OrphaningRules); diff != "" {
+		t.Errorf("what outlives the work:\n%s", diff)
+	}
+}
+
 func TestDependenciesAreMetClusterByCluster(t *testing.T) {
 	f := newFrontEnd(t, "depend", 2)
 	on := func(name string) []delivery.Dependency {
