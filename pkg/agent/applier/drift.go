@@ -209,7 +209,7 @@ func fingerprint(o *Object, live *unstructured.Unstructured, excused []selector)
 	var paths []path
 	// Where the manifest does set one of these, the comparison has seen it.
 	for _, expression := range filledIn[o.GroupResource().String()] {
-		excused = append(slices.Clip(excused), pointer(expression))
+		excused = slices.Concat(excused, []selector{pointer(expression)})
 	}
 	for _, s := range excused {
 		found, _ := s(content)

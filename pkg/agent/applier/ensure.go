@@ -42,6 +42,7 @@ func (p *Pass) ensure(ctx context.Context, r *Result, scaled bool) (err error) {
 	if err != nil {
 		return err
 	}
+	defer p.muffle(w, m, r)()
 	defer func() { p.block(m, err) }()
 	r.Live = w.Get(r.Namespace, r.Name)
 	// A create finds out by itself whether an unlabelled object is in the way.

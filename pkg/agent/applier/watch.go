@@ -44,6 +44,7 @@ func single(ref Ref) interest {
 
 type watched struct {
 	*objects
+	key    watchKey
 	stop   context.CancelFunc
 	owners map[types.NamespacedName][]Owner
 }
@@ -58,6 +59,8 @@ type memory struct {
 	repairs *rate.Limiter
 	// blocked is set, under the applier's lock, while another owner holds the object.
 	blocked bool
+	// busy is set, likewise, while a pass deals with the object, and missed if it changed meanwhile.
+	busy, missed bool
 }
 
 // watch registers an interest and returns the collection once it is listed.
@@ -103,7 +106,7 @@ func (a *Applier) startWatch(key watchKey) *watched {
 		},
 	}
 	ctx, stop := context.WithCancel(a.ctx)
-	w := &watched{stop: stop, owners: map[types.NamespacedName][]Owner{}}
+	w := &watched{key: key, stop: stop, owners: map[types.NamespacedName][]Owner{}}
 	w.objects = mirror.Start(ctx, source, func(before, after *unstructured.Unstructured) {
 		if after == nil {
 			after = before
@@ -118,8 +121,29 @@ func (a *Applier) wake(w *watched, object types.NamespacedName, except Owner) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for _, owner := range slices.Concat(w.owners[object], w.owners[types.NamespacedName{}]) {
-		if c, ok := a.controllers[owner.Kind]; ok && owner != except {
+		if m := a.interests[owner][interest{w.key, object}]; m != nil && m.busy {
+			m.missed = true
+		} else if c, ok := a.controllers[owner.Kind]; ok && owner != except {
 			c.Wake(owner.Name)
+		}
+	}
+}
+
+// muffle holds back an object's events from the owner. The echo of a write often
+// beats its answer, and would cost a pass. unmuffle wakes the owner if there was more than that.
+func (p *Pass) muffle(w *objects, m *memory, r *Result) (unmuffle func()) {
+	a := p.applier
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	m.busy, m.missed = true, false
+	return func() {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		m.busy = false
+		now := w.Get(r.Namespace, r.Name)
+		seen := now != nil && r.Live != nil && now.GetResourceVersion() == r.Live.GetResourceVersion()
+		if c, ok := a.controllers[p.Owner.Kind]; ok && m.missed && !seen {
+			c.Wake(p.Owner.Name)
 		}
 	}
 }
