@@ -4,6 +4,8 @@ package cli
 import (
 	"github.com/axlefleet/axle/pkg/cli/cluster"
 	"github.com/axlefleet/axle/pkg/cli/command"
+	"github.com/axlefleet/axle/pkg/cli/explain"
+	"github.com/axlefleet/axle/pkg/cli/fleet"
 	"github.com/axlefleet/axle/pkg/cli/install"
 	"github.com/axlefleet/axle/pkg/cli/offline"
 	"github.com/axlefleet/axle/pkg/cli/rollout"
@@ -12,5 +14,7 @@ import (
 
 // Main runs the process's command line and returns its exit code.
 func Main() int {
-	return command.Main(sandbox.Commands, install.Commands, cluster.Commands, offline.Commands, rollout.Commands)
+	return command.Main(
+		sandbox.Commands, install.Commands, cluster.Commands, fleet.Commands, offline.Commands, explain.Commands, rollout.Commands,
+	)
 }

@@ -61,11 +61,13 @@ func (g grouping) causes() []Cause {
 	return sortCauses(causes)
 }
 
-// sortCauses puts the worst first, and of those the commonest.
+// CompareCauses puts the worst first, and of those the commonest.
+func CompareCauses(a, b Cause) int {
+	return cmp.Or(rank(a.State)-rank(b.State), b.Count-a.Count, cmp.Compare(a.Message, b.Message))
+}
+
 func sortCauses(causes []Cause) []Cause {
-	slices.SortStableFunc(causes, func(a, b Cause) int {
-		return cmp.Or(rank(a.State)-rank(b.State), b.Count-a.Count, cmp.Compare(a.Message, b.Message))
-	})
+	slices.SortStableFunc(causes, CompareCauses)
 	return causes
 }
 
@@ -73,10 +75,15 @@ var address = regexp.MustCompile(`\b\d{1,3}(\.\d{1,3}){3}(:\d+)?\b|\b([0-9A-Fa-f
 
 // generalize takes out of a message what is particular to one thing, so that a fault which many share is one cause.
 func generalize(message string, names []string) string {
+	return address.ReplaceAllString(Anonymize(message, names...), "<address>")
+}
+
+// Anonymize puts <name> in the place of each of the names.
+func Anonymize(text string, names ...string) string {
 	for _, name := range names {
-		message = replaceWord(message, name, "<name>")
+		text = replaceWord(text, name, "<name>")
 	}
-	return address.ReplaceAllString(message, "<address>")
+	return text
 }
 
 // replaceWord replaces word where no letter or digit adjoins it.

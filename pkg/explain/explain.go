@@ -83,6 +83,24 @@ func (r Ref) key() client.ObjectKey { return client.ObjectKey{Namespace: r.Names
 // Gaps says what an answer leaves out, in a sentence for each missing API or permission.
 type Gaps []string
 
+const hiddenPrefix = "left out, as you may not read them: "
+
+// brief folds the sentences about kinds that the viewer may not read into one, since a tenant gets many.
+func (g Gaps) brief() (folded Gaps) {
+	var kinds []string
+	for _, gap := range g {
+		if kind, hidden := strings.CutPrefix(gap, hiddenPrefix); hidden {
+			kinds = append(kinds, kind)
+		} else {
+			folded = append(folded, gap)
+		}
+	}
+	if len(kinds) > 0 {
+		folded = append(folded, hiddenPrefix+strings.Join(kinds, ", "))
+	}
+	return folded
+}
+
 // reading is the work on one answer. It is safe for concurrent use.
 type reading struct {
 	Hub
@@ -96,7 +114,7 @@ func (h Hub) begin() *reading { return &reading{Hub: h} }
 // end returns what could not be read, and the first failure.
 func (r *reading) end() (Gaps, error) {
 	slices.Sort(r.gaps)
-	return slices.Compact(r.gaps), r.err
+	return slices.Compact(r.gaps).brief(), r.err
 }
 
 // list fills a list as far as the viewer may, and tells whether it could.
@@ -128,7 +146,7 @@ func (r *reading) note(kind string, err error) bool {
 	case err == nil:
 		return true
 	case apierrors.IsForbidden(err):
-		r.gap("you may not read " + kind + " objects; an administrator can grant get and list on them")
+		r.gap(hiddenPrefix + kind)
 	case meta.IsNoMatchError(err), apierrors.IsNotFound(err):
 		r.gap("the hub serves no " + kind + " API; axle init installs Axle's own")
 	default:

@@ -43,7 +43,12 @@ func Check(ctx context.Context, documents []manifest.Document, options Options) 
 
 // Validate is Check without what depends on other objects.
 func Validate(ctx context.Context, documents []manifest.Document) ([]Finding, error) {
-	r, err := load(ctx, documents, Options{})
+	return ValidateIn(ctx, documents, "")
+}
+
+// ValidateIn is Validate with a namespace for the objects that name none.
+func ValidateIn(ctx context.Context, documents []manifest.Document, namespace string) ([]Finding, error) {
+	r, err := load(ctx, documents, Options{Namespace: namespace})
 	if err != nil {
 		return nil, err
 	}

@@ -104,6 +104,9 @@ func (a *Archive) Chunks() []*axlev1.Payload {
 	return chunks
 }
 
+// Files returns what was packed. The contents are the archive's own, and must not be changed.
+func (a *Archive) Files() (Files, error) { return untar(a.tar) }
+
 // Unpack reads the payload with the given digest through get, and verifies it.
 // An error is either get's or ErrInvalid.
 func Unpack(digest string, get func(name string) (*axlev1.Payload, error)) (Files, error) {

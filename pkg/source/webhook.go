@@ -107,6 +107,11 @@ func follows(spec Spec, refs []string) bool {
 	return len(refs) > 0
 }
 
+// SameRepository tells whether two addresses name one Git repository.
+func SameRepository(a, b string) bool {
+	return repositoryKey(a) != "" && repositoryKey(a) == repositoryKey(b)
+}
+
 // repositoryKey is the same for every way to write a repository's URL, and
 // empty for what is not one.
 func repositoryKey(address string) string {

@@ -2,8 +2,12 @@
 package command
 
 import (
+	"errors"
 	"fmt"
+	"net/url"
+	"os"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
@@ -23,6 +27,11 @@ type Env struct {
 
 // Config is the connection that the flags select.
 func (e *Env) Config() (*rest.Config, error) {
+	// With nothing to go by, client-go would try localhost:8080.
+	raw, err := e.Flags.ToRawKubeConfigLoader().RawConfig()
+	if err == nil && len(raw.Clusters) == 0 && *e.Flags.APIServer == "" && os.Getenv("KUBERNETES_SERVICE_HOST") == "" {
+		return nil, errors.New("no kubeconfig names a cluster; pass --kubeconfig or set KUBECONFIG, or start a hub with axle up")
+	}
 	config, err := e.Flags.ToRESTConfig()
 	if err != nil {
 		return nil, err
@@ -49,10 +58,16 @@ func (e *Env) Hub() (client.WithWatch, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := c.IsObjectNamespaced(&clusterv1.ManagedCluster{}); meta.IsNoMatchError(err) {
+	switch _, err := c.IsObjectNamespaced(&clusterv1.ManagedCluster{}); {
+	case meta.IsNoMatchError(err), apierrors.IsNotFound(err):
 		return nil, fmt.Errorf("%s is not an Axle hub: it serves no ManagedCluster API; pass --context, or run axle init", config.Host)
-	} else if err != nil {
-		return nil, fmt.Errorf("cannot reach the hub at %s; check --kubeconfig and --context: %w", config.Host, err)
+	case apierrors.IsUnauthorized(err), apierrors.IsForbidden(err):
+		return nil, fmt.Errorf("the hub at %s does not accept your credentials; log in again, or pass another --context", config.Host)
+	case err != nil:
+		if request, ok := errors.AsType[*url.Error](err); ok {
+			err = request.Err
+		}
+		return nil, fmt.Errorf("cannot reach the hub at %s (%w); check that it runs, and --kubeconfig and --context", config.Host, err)
 	}
 	return c, nil
 }
@@ -67,4 +82,6 @@ func (e *Env) Namespace() (string, error) {
 func (e *Env) Printf(format string, args ...any) { _, _ = fmt.Fprintf(e.Out, format, args...) }
 
 // Notef writes a line of progress or a warning.
-func (e *Env) Notef(format string, args ...any) { _, _ = fmt.Fprintf(e.ErrOut, format+"\n", args...) }
+func (e *Env) Notef(format string, args ...any) {
+	_, _ = fmt.Fprintln(e.ErrOut, Text(fmt.Sprintf(format, args...)))
+}

@@ -51,7 +51,7 @@ func (e *Env) Wait(ctx context.Context, timeout time.Duration, pending func(cont
 			return fmt.Errorf("gave up after %s waiting for %s", timeout, awaited)
 		case elapsed < quietWait || awaited == "":
 		case terminal:
-			_, _ = fmt.Fprintf(e.ErrOut, "%sWaiting for %s (%s)", clearLine, awaited, elapsed.Round(time.Second))
+			_, _ = fmt.Fprintf(e.ErrOut, "%sWaiting for %s (%s)", clearLine, Line(awaited), elapsed.Round(time.Second))
 		case awaited != shown:
 			shown = awaited
 			e.Notef("Waiting for %s", awaited)

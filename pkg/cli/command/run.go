@@ -11,6 +11,8 @@ import (
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -20,6 +22,7 @@ import (
 const (
 	exitFailure = 1
 	exitUsage   = 2
+	exitTrouble = 2
 )
 
 // ErrReported ends a command with exit code 1 when it has already printed its findings.
@@ -30,6 +33,13 @@ type usageError struct{ error }
 // Usagef is an error in how a command was called: exit code 2, with a pointer to --help.
 func Usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
+type troubleError struct{ error }
+
+func (e troubleError) Unwrap() error { return e.error }
+
+// Trouble gives a failure exit code 2, for a command such as diff whose 1 is an answer.
+func Trouble(err error) error { return troubleError{err} }
+
 // Group makes some of axle's subcommands.
 type Group func(*Env) []*cobra.Command
 
@@ -38,13 +48,20 @@ func Main(groups ...Group) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	log.SetLogger(logr.Discard())
-	return Run(ctx, os.Args[1:], genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr}, groups...)
+	return RunAs(ctx, os.Args[0], os.Args[1:], genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr}, groups...)
 }
 
 // Run runs one axle command line and returns its exit code.
 func Run(ctx context.Context, args []string, streams genericiooptions.IOStreams, groups ...Group) int {
+	return RunAs(ctx, "axle", args, streams, groups...)
+}
+
+// RunAs is Run for a program of any file name, such as kubectl-axle.
+func RunAs(ctx context.Context, program string, args []string, streams genericiooptions.IOStreams, groups ...Group) int {
 	env := &Env{IOStreams: streams, Flags: genericclioptions.NewConfigFlags(true)}
 	root := newRoot(env, groups)
+	name, args := invocation(program, args)
+	rename(root, name)
 	root.SetArgs(args)
 	// Whatever fails before a command starts is a fault in its flags or arguments.
 	started := false
@@ -57,15 +74,32 @@ func Run(ctx context.Context, args []string, streams genericiooptions.IOStreams,
 	if err == nil {
 		return 0
 	}
-	if errors.Is(err, ErrReported) {
-		return exitFailure
+	code := exitFailure
+	if _, trouble := errors.AsType[troubleError](err); trouble {
+		code = exitTrouble
 	}
-	env.Notef("error: %s", strings.TrimSpace(err.Error()))
+	if errors.Is(err, ErrReported) {
+		return code
+	}
+	env.Notef("error: %s%s", strings.TrimSpace(err.Error()), remedy(err))
 	if _, usage := errors.AsType[usageError](err); usage || !started {
 		env.Notef("See '%s --help'.", cmd.CommandPath())
 		return exitUsage
 	}
-	return exitFailure
+	return code
+}
+
+// remedy is what to do about an error of the API server that says only what went wrong.
+func remedy(err error) string {
+	switch {
+	case apierrors.IsUnauthorized(err):
+		return "; log in again, or pass another --context"
+	case apierrors.IsForbidden(err) && strings.Contains(err.Error(), " cannot "):
+		return "; ask an administrator for that permission"
+	case meta.IsNoMatchError(err):
+		return "; axle init installs Axle's APIs"
+	}
+	return ""
 }
 
 func newRoot(env *Env, groups []Group) *cobra.Command {
@@ -86,6 +120,7 @@ func newRoot(env *Env, groups []Group) *cobra.Command {
 	} {
 		_ = root.PersistentFlags().MarkHidden(name)
 	}
+	completeFlags(root, env)
 	for _, group := range groups {
 		root.AddCommand(group(env)...)
 	}

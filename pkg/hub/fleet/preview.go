@@ -41,19 +41,19 @@ func NewPreview(c client.Client, store *source.Store) *Preview {
 }
 
 // Plan is what the hub would hand the engine for a Bundle. One that is too large to list its files must come from Bundles.
-func (p *Preview) Plan(ctx context.Context, b *fleetv1.Bundle) (delivery.Plan, error) {
+// holders names the clusters that have it now; they stand for its BundleDeployments, which are too many to read.
+func (p *Preview) Plan(ctx context.Context, b *fleetv1.Bundle, holders []string) (delivery.Plan, error) {
 	key := client.ObjectKeyFromObject(b)
 	if large := p.bundles.large.get(key); b.Spec.ContentsID != "" && (large == nil || large.id != b.Spec.ContentsID) {
 		return delivery.Plan{}, fmt.Errorf("the files of Bundle %s are only in Git: preview its GitRepo", key)
 	}
-	var views fleetv1.BundleDeploymentList
-	ofBundle := client.MatchingLabels{fleetv1.BundleNamespaceLabel: b.Namespace, fleetv1.BundleLabel: bundle.JoinName(b.Name)}
-	if err := p.bundles.client.List(ctx, &views, ofBundle); err != nil {
-		return delivery.Plan{}, err
+	views, blank := map[string]*fleetv1.BundleDeployment{}, &fleetv1.BundleDeployment{}
+	for _, cluster := range holders {
+		views[cluster] = blank
 	}
 	// A proposed Bundle may have the generation of one that was planned before.
 	p.bundles.compiled.drop(key)
-	planned, err := whenFetched(ctx, func() (*plan, error) { return p.bundles.plan(ctx, b, viewsByCluster(&views)) })
+	planned, err := whenFetched(ctx, func() (*plan, error) { return p.bundles.plan(ctx, b, views) })
 	if err != nil {
 		return delivery.Plan{}, err
 	}

@@ -268,7 +268,7 @@ func previewsPlanAsTheHubDoes(t *testing.T, w *world) {
 		testbed.Must(t, err)
 		var revisions []string
 		for _, b := range bundles {
-			plan, err := preview.Plan(t.Context(), b)
+			plan, err := preview.Plan(t.Context(), b, nil)
 			if testbed.Must(t, err); plan.Targets["spoke1"].Content == nil {
 				t.Errorf("%s has no content for spoke1: %+v", b.Name, plan)
 			}

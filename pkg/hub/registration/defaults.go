@@ -46,3 +46,6 @@ func setTaint(cluster *clusterv1.ManagedCluster, key string, wanted bool) {
 		cluster.Spec.Taints = append(cluster.Spec.Taints, clusterv1.Taint{Key: key, Effect: clusterv1.TaintEffectNoSelect})
 	}
 }
+
+// SetDefaults gives a cluster the labels, taints and finalizer that the hub would give it now.
+func SetDefaults(cluster *clusterv1.ManagedCluster) { setDefaults(cluster, time.Now()) }

@@ -51,12 +51,9 @@ func (r *reconciler) deliver(ctx context.Context, set *replicaSet) error {
 	if err := r.editFinalizers(ctx, set, controllerutil.AddFinalizer); err != nil {
 		return fmt.Errorf("adding the finalizer: %w", err)
 	}
-	selections := make([]delivery.Selection, len(set.Spec.PlacementRefs))
-	for i, ref := range set.Spec.PlacementRefs {
-		var err error
-		if selections[i], err = r.engine.Select(ctx, set, delivery.Selector{Placement: ref.Name}); err != nil {
-			return err
-		}
+	selections, err := selectionsOf(ctx, r.engine, set)
+	if err != nil {
+		return err
 	}
 	summary, err := r.engine.Sync(ctx, planOf(set, selections))
 	if err != nil {

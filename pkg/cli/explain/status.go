@@ -1,0 +1,184 @@
+package explain
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"k8s.io/cli-runtime/pkg/printers"
+
+	"github.com/axlefleet/axle/pkg/cli/command"
+	"github.com/axlefleet/axle/pkg/explain"
+)
+
+const (
+	causesShown = 5
+	clearScreen = "\x1b[H\x1b[2J"
+	// refreshGap is the least time between two screens of --watch.
+	refreshGap = 250 * time.Millisecond
+)
+
+func statusCommand(env *command.Env) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "status",
+		Short: "Show the fleet on one screen, with what is wrong grouped by cause",
+		Long: `Show the fleet on one screen, with what is wrong grouped by cause.
+
+It covers every namespace that you may read, unless -n names one.
+The exit code is 1 if something has failed or waits for approval.`,
+		Example: "  axle status\n  axle status --watch\n  axle status -o json",
+		Args:    cobra.NoArgs,
+	}
+	format := command.AddFormat(cmd, wide, command.JSON, command.YAML)
+	watch := cmd.Flags().BoolP("watch", "w", false, "show it again whenever it changes")
+	cmd.Flags().BoolP("all-namespaces", "A", true, "cover every namespace, which is the default without -n")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		hub, err := connect(env)
+		if err != nil {
+			return err
+		}
+		if *watch {
+			return watchStatus(cmd.Context(), env, hub, format)
+		}
+		overview, err := hub.Overview(cmd.Context())
+		if err != nil {
+			return err
+		}
+		text, err := statusText(overview, format)
+		if err != nil {
+			return err
+		}
+		env.Printf("%s", text)
+		if warn(env, overview.Gaps); overview.NeedsPerson() {
+			return command.ErrReported
+		}
+		return nil
+	}
+	return cmd
+}
+
+// watchStatus prints a screen for each change, until it is interrupted.
+func watchStatus(ctx context.Context, env *command.Env, hub explain.Hub, format *command.Format) error {
+	config, err := env.Config()
+	if err != nil {
+		return err
+	}
+	followed := newFollower(ctx, config, hub.Reader)
+	defer followed.stop()
+	hub.Reader = followed
+	terminal, shown := printers.IsTerminal(env.Out) && !format.Structured(), ""
+	for {
+		overview, err := hub.Overview(ctx)
+		if ctx.Err() != nil {
+			return nil //nolint:nilerr // An interrupt is how a watch ends.
+		} else if err != nil {
+			return err
+		}
+		text, err := statusText(overview, format)
+		switch {
+		case err != nil:
+			return err
+		case text == shown:
+		case terminal:
+			env.Printf("%s%s", clearScreen, text)
+			warn(env, overview.Gaps)
+		case shown == "":
+			env.Printf("%s", text)
+			warn(env, overview.Gaps)
+		default:
+			env.Printf("%s%s", map[string]string{"": "\n", wide: "\n", command.YAML: "---\n"}[format.Name], text)
+		}
+		shown = text
+		if err := followed.await(ctx, refreshGap); err != nil {
+			env.Notef("warning: what is shown may be out of date: %v", err)
+		}
+	}
+}
+
+func statusText(o *explain.Overview, format *command.Format) (string, error) {
+	p := &page{}
+	if format.Structured() {
+		err := format.Encode(p, o)
+		return p.String(), err
+	}
+	sections := []struct {
+		title  string
+		counts explain.Counts
+		causes []explain.Cause
+	}{
+		{"Clusters", o.Clusters.Counts, o.Clusters.Causes}, {"Sites", o.Sites.Counts, o.Sites.Causes},
+		{"Applications", o.Applications.Counts, o.Applications.Causes}, {"Tenants", o.Tenants.Counts, o.Tenants.Causes},
+	}
+	var summary [][]string
+	var all []explain.Cause
+	for _, s := range sections {
+		if s.counts.Total() > 0 {
+			summary, all = append(summary, []string{s.title, fmt.Sprint(s.counts.Total()), s.counts.String()}), append(all, s.causes...)
+		}
+	}
+	if p.table("", summary); len(summary) == 0 {
+		p.linef("There is nothing on this hub yet that you may see. To add a cluster: axle import NAME")
+	}
+	p.funnel(o.Sites.Funnel)
+	for _, s := range sections {
+		if len(s.causes) > 0 {
+			p.linef("")
+			p.linef("%s", s.title)
+			p.causes(s.causes, format.Name == wide)
+		}
+	}
+	if len(o.Approvals) > 0 {
+		p.linef("")
+		p.linef("Awaiting approval")
+	}
+	for _, a := range o.Approvals {
+		p.linef("  %s: %s", a.Owner, a.Message)
+		p.linef("    %s", a.Next)
+	}
+	if len(all) > 0 {
+		p.linef("")
+		p.linef("Next: %s", slices.MinFunc(all, explain.CompareCauses).Next)
+	}
+	return p.String(), nil
+}
+
+// funnel shows where the sites are that are on their way.
+func (p *page) funnel(stages []explain.Stage) {
+	var parts []string
+	for _, stage := range stages {
+		if stage.Here == 0 {
+			continue
+		}
+		part := fmt.Sprintf("%s %d", stage.Name, stage.Here)
+		if len(stage.Stuck) > 0 {
+			part += fmt.Sprintf(" (%d stuck)", len(stage.Stuck))
+		}
+		parts = append(parts, part)
+	}
+	if len(parts) > 0 {
+		p.linef("Sites not yet: %s", strings.Join(parts, ", "))
+	}
+}
+
+func (p *page) causes(causes []explain.Cause, all bool) {
+	shown := causes
+	if !all {
+		shown = causes[:min(len(causes), causesShown)]
+	}
+	for _, c := range shown {
+		message, names := c.Message, c.Sample
+		if c.Application != nil {
+			message = c.Application.String() + ": " + message
+		}
+		if all && len(c.Names) == c.Count {
+			names = strings.Join(c.Names, ", ")
+		}
+		p.linef("  %4d  %-11s  %s   %s", c.Count, c.State, message, names)
+	}
+	if more := len(causes) - len(shown); more > 0 {
+		p.linef("        and %d more; -o wide lists all", more)
+	}
+}
