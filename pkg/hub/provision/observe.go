@@ -190,6 +190,9 @@ func (p *pass) loadTemplates(ctx context.Context, inputs *site.Inputs) (absent f
 
 // lookUp finds a rendered object that does not carry the site's label. It asks the server only if it is told to.
 func (p *pass) lookUp(ctx context.Context, object site.Object, ask bool) error {
+	if !ask && !p.objects.holds(object.Key) {
+		return nil // If it comes to be after all, its create fails and brings another look.
+	}
 	p.reads(object.Key)
 	live, err := p.objects.get(object.Key)
 	if live == nil && err == nil && ask {

@@ -237,6 +237,12 @@ func (s *objectStore) write(key site.Key, digest string, request func() (*unstru
 	return err
 }
 
+func (s *objectStore) holds(key site.Key) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.records[key] != nil
+}
+
 // get returns nil for an object that the store does not hold.
 func (s *objectStore) get(key site.Key) (*site.Live, error) {
 	s.mu.Lock()
