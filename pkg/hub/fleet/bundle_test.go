@@ -176,7 +176,7 @@ func missingGroupsRemoveNothing(t *testing.T, w *world) {
 	live = w.value(t, "doubt", "b", "1")
 	w.view(t, "fleet-default", "spoke1", "doubt-again", fleetv1.Ready)
 	testbed.Must(t, w.hub.Client.Delete(t.Context(), named[fleetv1.Cluster]("fleet-default", "spoke1")))
-	w.hub.AwaitCondition(t, named[fleetv1.Cluster]("fleet-default", "spoke1"), "Ready", "True")
+	await(t, w.hub, "fleet-default", "spoke1", func(c *fleetv1.Cluster) bool { return c.Status.Summary.Ready == 1 })
 	w.stays(t, live)
 }
 

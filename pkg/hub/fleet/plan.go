@@ -80,7 +80,7 @@ func (r *bundleReconciler) plan(ctx context.Context, b *fleetv1.Bundle, views ma
 	if len(p.pace.Outside) > 0 {
 		p.warnings = append(p.warnings, "rolloutStrategy.partitions: no partition holds "+kube.Names(namesOf(p.pace.Outside)))
 	}
-	r.holdUnmirrored(ctx, p, views)
+	r.holdUnmirrored(ctx, p, namespaces, views)
 	return p, r.addDependencies(ctx, p)
 }
 
@@ -152,12 +152,11 @@ func holdOf(cluster *bundle.Cluster, closedBy string) *rollout.Hold {
 }
 
 // holdUnmirrored keeps the bundle on a cluster whose handle was deleted and is about to be made again.
-func (r *bundleReconciler) holdUnmirrored(ctx context.Context, p *plan, views map[string]*fleetv1.BundleDeployment) {
+func (r *bundleReconciler) holdUnmirrored(ctx context.Context, p *plan, reached []string, views map[string]*fleetv1.BundleDeployment) {
 	for name, view := range views {
 		key, cluster := mirrorKey(name), &clusterv1.ManagedCluster{}
-		if p.handles[name] == nil && view.Namespace == bundle.ClusterNamespace(key.Namespace, key.Name) &&
-			r.client.Get(ctx, client.ObjectKey{Name: name}, cluster) == nil && mirrored(cluster) &&
-			r.client.Get(ctx, key, &fleetv1.Cluster{}) != nil {
+		if p.handles[name] == nil && slices.Contains(reached, key.Namespace) && view.Namespace == bundle.ClusterNamespace(key.Namespace, key.Name) &&
+			r.client.Get(ctx, client.ObjectKey{Name: name}, cluster) == nil && (key == localHandle || mirrored(cluster)) {
 			p.Targets[name] = delivery.Target{Hold: &rollout.Hold{State: rollout.Waiting, Cause: "the Cluster is being made again", Aside: true}}
 		}
 	}
