@@ -49,6 +49,8 @@ type TenantReport struct {
 	Share *ShareReport `json:"share,omitempty"`
 	// sleeping tells whether the tenant is hibernating.
 	Sleeping bool `json:"sleeping,omitempty"`
+	// note is something that the tenant asks for and that the cluster cannot know.
+	Note string `json:"note,omitempty"`
 	// storageClasses are those that exist and that the tenant may use, if it has a list of them.
 	StorageClasses  []string `json:"storageClasses,omitempty"`
 	IngressClasses  []string `json:"ingressClasses,omitempty"`

@@ -1,6 +1,7 @@
 package v1beta3
 
 import (
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/axlefleet/axle/apis/tenantoperator/v1beta1"
@@ -186,6 +187,9 @@ type TenantStatus struct {
 	Sleeping bool `json:"sleeping,omitempty"`
 	// quotaUse is the resource that is nearest its limit, as in "pods 7/10".
 	QuotaUse string `json:"quotaUse,omitempty"`
+	// quotaTotals is the budget and its use, summed over the clusters.
+	// +optional
+	QuotaTotals corev1.ResourceQuotaStatus `json:"quotaTotals,omitzero"`
 	// namespaces is the metadata that was last applied everywhere.
 	// +optional
 	Namespaces AppliedMetadata `json:"namespaces,omitzero"`
