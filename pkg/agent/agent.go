@@ -24,6 +24,7 @@ import (
 
 	"github.com/axlefleet/axle/deploy"
 	"github.com/axlefleet/axle/pkg/agent/applier"
+	"github.com/axlefleet/axle/pkg/agent/namespaces"
 	"github.com/axlefleet/axle/pkg/agent/registration"
 	"github.com/axlefleet/axle/pkg/agent/release"
 	"github.com/axlefleet/axle/pkg/agent/work"
@@ -131,6 +132,7 @@ func Run(ctx context.Context, spoke *rest.Config, options Options) error {
 			return work.Run(ctx, objects, hub, work.Options{ClusterName: options.ClusterName, AgentID: agentID})
 		})
 		group.Go(func() error { return release.Run(ctx, objects, hub, release.Options{Namespace: join.AgentNamespace}) })
+		group.Go(func() error { return namespaces.Run(ctx, objects, hub, options.ClusterName) })
 		group.Go(func() error { return cluster.KeepToken(ctx, hub, options.ClusterName) })
 		return group.Wait()
 	}

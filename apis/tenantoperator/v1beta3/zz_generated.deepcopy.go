@@ -402,6 +402,7 @@ func (in *TenantStatus) DeepCopyInto(out *TenantStatus) {
 			(*out)[key] = val
 		}
 	}
+	in.QuotaTotals.DeepCopyInto(&out.QuotaTotals)
 	in.Namespaces.DeepCopyInto(&out.Namespaces)
 	in.Quota.DeepCopyInto(&out.Quota)
 	in.StorageClasses.DeepCopyInto(&out.StorageClasses)

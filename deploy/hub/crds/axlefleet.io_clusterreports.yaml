@@ -84,6 +84,10 @@ spec:
                     - name
                     type: object
                   type: array
+                note:
+                  description: note is something that the tenant asks for and that
+                    the cluster cannot know.
+                  type: string
                 priorityClasses:
                   items:
                     type: string

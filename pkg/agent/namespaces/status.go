@@ -10,7 +10,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
@@ -55,25 +54,18 @@ func (p *pass) finish(ctx context.Context, err error) error {
 // conclude follows kstatus, by which the work agent judges a set.
 func (p *pass) conclude(status *axlev1.NamespaceSetStatus) {
 	status.ObservedGeneration = p.set.Generation
-	ready, reason, message := true, axlev1.WorkReasonHealthy, strings.Join(p.notes, "; ")
-	var abnormal string
+	reason, message := axlev1.WorkReasonHealthy, strings.Join(p.notes, "; ")
 	switch {
 	case len(p.faults) > 0:
-		ready, abnormal, reason, message = false, axlev1.RolloutStalled, p.faults[0].reason, p.faults[0].reason+": "+p.faults[0].message
+		// Only the message reaches the hub, so it repeats the reason.
+		reason, message = p.faults[0].reason, p.faults[0].reason+": "+p.faults[0].message
 		if more := len(p.faults) - 1; more > 0 {
 			message += fmt.Sprintf(" (and %d more)", more)
 		}
 	case len(p.waits) > 0:
-		ready, abnormal, reason, message = false, axlev1.RolloutReconciling, axlev1.WorkReasonWaiting, p.waits[0]
+		reason, message = axlev1.WorkReasonWaiting, p.waits[0]
 	}
-	kube.SetCondition(&status.Conditions, p.set, conditionReady, ready, reason, message)
-	for _, kind := range []string{axlev1.RolloutStalled, axlev1.RolloutReconciling} {
-		if kind == abnormal {
-			kube.SetCondition(&status.Conditions, p.set, kind, true, reason, message)
-		} else {
-			meta.RemoveStatusCondition(&status.Conditions, kind)
-		}
-	}
+	kube.SetProgress(&status.Conditions, p.set, len(p.faults)+len(p.waits) == 0, len(p.faults) > 0, reason, message)
 }
 
 // writeStatus records the inventory, and whatever change does, unless that is already so.
