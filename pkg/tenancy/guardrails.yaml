@@ -159,7 +159,7 @@ spec:
       variables.system || variables.privileged || oldObject != null && variables.spec == dyn(oldObject).spec &&
       variables.classAnnotation == dyn(oldObject).metadata.?annotations[?'kubernetes.io/ingress.class'].orValue('')
   - name: classes
-    expression: "[variables.spec.?ingressClassName.orValue(''), variables.classAnnotation].filter(class, class != '')"
+    expression: "[dyn(variables.spec.?ingressClassName.orValue('')), dyn(variables.classAnnotation)].filter(class, class != '')"
   # An Ingress rule without a host takes them all, so it counts as the host "".
   - name: hostLists
     expression: |-

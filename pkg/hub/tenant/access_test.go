@@ -12,6 +12,7 @@ import (
 
 	tenantv1beta3 "github.com/axlefleet/axle/apis/tenantoperator/v1beta3"
 	"github.com/axlefleet/axle/internal/testbed"
+	"github.com/axlefleet/axle/pkg/tenancy"
 )
 
 const team = "accessControl: {owners: {users: [olga]}, editors: {users: [ed], groups: [devs]}, viewers: {users: [vera]}}"
@@ -270,5 +271,16 @@ subjects: [{kind: User, name: writer}]`)
 		{`{apiVersion: tenantoperator.stakater.com/v1beta1, kind: IntegrationConfig, metadata: {name: x, namespace: team}}`, "every tenant"},
 	} {
 		f.try(writer, c[0], c[1])
+	}
+}
+
+func TestTheAPIServerTakesTheGuardrails(t *testing.T) {
+	policies, err := tenancy.Guard{RoleLabels: []string{"a\"\n{{ b }}"}}.Policies()
+	testbed.Must(t, err)
+	for _, policy := range policies {
+		policy.SetName("trial-" + policy.GetName())
+		if err := hub(t).Client.Create(t.Context(), policy, client.DryRunAll); err != nil {
+			t.Error(err)
+		}
 	}
 }
