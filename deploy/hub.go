@@ -6,7 +6,11 @@ import (
 	"io/fs"
 	"path"
 
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/axlefleet/axle/pkg/manifest"
 )
@@ -27,20 +31,47 @@ var hubFiles embed.FS
 // Hub returns everything that installs the hub.
 func Hub() ([]*unstructured.Unstructured, error) { return read(hubFiles, "hub") }
 
-// HubFor is Hub for an image, which agents run too, and the URL at which they reach the hub's API server.
-func HubFor(image, url string) ([]*unstructured.Unstructured, error) {
+// HubOptions adapts the hub's Deployment.
+type HubOptions struct {
+	// Image runs the hub and its agents.
+	Image string
+	// URL is where agents reach the hub's API server.
+	URL string
+	// ShowbackClaim, if set, is the PersistentVolumeClaim that keeps the history of costs.
+	ShowbackClaim string
+}
+
+// HubFor is Hub with options.
+func HubFor(options HubOptions) ([]*unstructured.Unstructured, error) {
 	objects, err := Hub()
-	if err != nil {
-		return nil, err
-	}
 	for _, obj := range objects {
-		if obj.GetKind() == "Deployment" {
-			containers, _, _ := unstructured.NestedFieldNoCopy(obj.Object, "spec", "template", "spec", "containers")
-			hub := containers.([]any)[0].(map[string]any)
-			hub["image"], hub["args"] = image, append(hub["args"].([]any), "--hub-url="+url, "--agent-image="+image)
+		if err == nil && obj.GetKind() == "Deployment" && obj.GetName() == HubName {
+			err = options.adapt(obj)
 		}
 	}
-	return objects, nil
+	return objects, err
+}
+
+func (o HubOptions) adapt(obj *unstructured.Unstructured) error {
+	deployment := &appsv1.Deployment{}
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(obj.Object, deployment); err != nil {
+		return err
+	}
+	pod := &deployment.Spec.Template.Spec
+	hub := &pod.Containers[0]
+	hub.Image, hub.Args = o.Image, append(hub.Args, "--hub-url="+o.URL, "--agent-image="+o.Image)
+	if o.ShowbackClaim != "" {
+		const volume, dir = "showback", "/var/lib/axle"
+		claim := &corev1.PersistentVolumeClaimVolumeSource{ClaimName: o.ShowbackClaim}
+		pod.Volumes = append(pod.Volumes, corev1.Volume{Name: volume, VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: claim}})
+		hub.VolumeMounts = append(hub.VolumeMounts, corev1.VolumeMount{Name: volume, MountPath: dir})
+		hub.Args = append(hub.Args, "--showback-dir="+dir)
+		// Only one pod can mount the volume, so the old one must go first.
+		deployment.Spec.Strategy.RollingUpdate = &appsv1.RollingUpdateDeployment{MaxSurge: new(intstr.FromInt(0)), MaxUnavailable: new(intstr.FromInt(1))}
+	}
+	spec, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&deployment.Spec)
+	obj.Object["spec"] = spec
+	return err
 }
 
 // HubCRDs returns the definitions of the kinds that the hub serves.

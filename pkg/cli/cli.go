@@ -4,6 +4,7 @@ package cli
 import (
 	"github.com/axlefleet/axle/pkg/cli/cluster"
 	"github.com/axlefleet/axle/pkg/cli/command"
+	"github.com/axlefleet/axle/pkg/cli/costs"
 	"github.com/axlefleet/axle/pkg/cli/explain"
 	"github.com/axlefleet/axle/pkg/cli/fleet"
 	"github.com/axlefleet/axle/pkg/cli/install"
@@ -16,5 +17,6 @@ import (
 func Main() int {
 	return command.Main(
 		sandbox.Commands, install.Commands, cluster.Commands, fleet.Commands, offline.Commands, explain.Commands, rollout.Commands,
+		costs.Commands,
 	)
 }

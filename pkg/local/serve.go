@@ -89,7 +89,7 @@ func (f Folder) equip(ctx context.Context, cluster string, settings Settings, co
 }
 
 func installHub(ctx context.Context, config *rest.Config) error {
-	objects, err := deploy.HubFor(version.Image(), config.Host)
+	objects, err := deploy.HubFor(deploy.HubOptions{Image: version.Image(), URL: config.Host, ShowbackClaim: "showback"})
 	if err != nil {
 		return err
 	}

@@ -23,7 +23,7 @@ func Commands(env *command.Env) []*cobra.Command {
 }
 
 type initOptions struct {
-	url, image   string
+	deploy.HubOptions
 	wait, dryRun bool
 	timeout      time.Duration
 	format       *command.Format
@@ -40,8 +40,9 @@ func initCommand(env *command.Env) *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context(), env) },
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&o.url, "hub-url", "", "URL at which spokes reach this cluster's API server; by default the kubeconfig's")
-	flags.StringVar(&o.image, "image", version.Image(), "image of the hub and of its agents")
+	flags.StringVar(&o.URL, "hub-url", "", "URL at which spokes reach this cluster's API server; by default the kubeconfig's")
+	flags.StringVar(&o.Image, "image", version.Image(), "image of the hub and of its agents")
+	flags.StringVar(&o.ShowbackClaim, "showback-claim", "", "PersistentVolumeClaim in the hub's namespace that keeps the history of costs, in place of PostgreSQL")
 	flags.BoolVar(&o.wait, "wait", true, "wait until the hub runs")
 	flags.DurationVar(&o.timeout, "timeout", 5*time.Minute, "how long to wait")
 	flags.BoolVar(&o.dryRun, "dry-run", false, "print the manifests and install nothing")
@@ -53,17 +54,17 @@ func (o *initOptions) run(ctx context.Context, env *command.Env) error {
 	if o.format.Structured() && !o.dryRun {
 		return command.Usagef("--output needs --dry-run")
 	}
-	if o.url == "" {
+	if o.URL == "" {
 		config, err := env.Config()
 		if err != nil {
 			return err
 		}
-		o.url = config.Host
+		o.URL = config.Host
 	}
-	if parsed, err := url.Parse(o.url); err != nil || parsed.Scheme != "https" || parsed.Host == "" {
-		return command.Usagef("the hub's URL %q is not https://HOST[:PORT]; pass --hub-url, or a --kubeconfig for the hub", o.url)
+	if parsed, err := url.Parse(o.URL); err != nil || parsed.Scheme != "https" || parsed.Host == "" {
+		return command.Usagef("the hub's URL %q is not https://HOST[:PORT]; pass --hub-url, or a --kubeconfig for the hub", o.URL)
 	}
-	objects, err := deploy.HubFor(o.image, o.url)
+	objects, err := deploy.HubFor(o.HubOptions)
 	if err != nil {
 		return err
 	}
@@ -85,7 +86,7 @@ func (o *initOptions) run(ctx context.Context, env *command.Env) error {
 			return err
 		}
 	}
-	env.Printf("Installed the hub in namespace %s. Spokes will dial %s.\n", deploy.HubNamespace, o.url)
+	env.Printf("Installed the hub in namespace %s. Spokes will dial %s.\n", deploy.HubNamespace, o.URL)
 	return nil
 }
 

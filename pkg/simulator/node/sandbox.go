@@ -23,7 +23,13 @@ const tokenSeconds = 10 * 365 * 24 * 3600
 
 func (n *node) podDir(pod types.UID) string { return filepath.Join(n.Dir, "pods", string(pod)) }
 
+// volumeDir is a volume's folder. That of a claim outlasts the pod.
 func (n *node) volumeDir(pod *corev1.Pod, volume string) string {
+	for _, v := range pod.Spec.Volumes {
+		if v.Name == volume && v.PersistentVolumeClaim != nil {
+			return filepath.Join(n.Dir, "claims", filepath.Base(v.PersistentVolumeClaim.ClaimName))
+		}
+	}
 	return filepath.Join(n.podDir(pod.UID), "volumes", volume)
 }
 
