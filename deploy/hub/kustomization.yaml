@@ -54,6 +54,7 @@ resources:
 - policies/sites.yaml
 - policies/subscription-roles.yaml
 - policies/subscription.yaml
+- policies/tenants.yaml
 - policies/work.yaml
 - rbac/delivery.yaml
 - rbac/fleet.yaml
@@ -62,3 +63,4 @@ resources:
 - rbac/registration.yaml
 - rbac/replicaset.yaml
 - rbac/subscription.yaml
+- rbac/tenant.yaml

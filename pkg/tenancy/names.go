@@ -84,6 +84,9 @@ func TenantSetName(tenant string) string { return "tenant-" + tenant }
 // ManagedSetName names a ManagedNamespace's NamespaceSet.
 func ManagedSetName(namespace string) string { return "namespace-" + namespace }
 
+// WorkName names the ManifestWork that carries a NamespaceSet.
+func WorkName(set string) string { return "axle-" + set }
+
 // userSlug is a user's name as a label value. An address loses its last domain label.
 func userSlug(user string) string {
 	name := user

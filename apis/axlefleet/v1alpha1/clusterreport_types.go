@@ -72,6 +72,8 @@ type NamespaceReport struct {
 	Name string `json:"name"`
 	// sandboxOf is the user, if the namespace is a sandbox.
 	SandboxOf string `json:"sandboxOf,omitempty"`
+	// vaultAccounts names, in order, the first 100 ServiceAccounts labelled stakater.com/vault-access=true, while Vault is enabled.
+	VaultAccounts []string `json:"vaultAccounts,omitempty"`
 	// requests sums the pods that have a node and have not ended, and as storage the bound volume claims.
 	Requests corev1.ResourceList `json:"requests,omitempty"`
 }

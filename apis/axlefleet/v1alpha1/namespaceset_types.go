@@ -69,6 +69,8 @@ type TenantSettings struct {
 	Quota *tenantv1beta1.QuotaSpec `json:"quota,omitempty"`
 	// share further limits the pool.
 	Share *tenantv1beta1.Share `json:"share,omitempty"`
+	// vault asks for the ServiceAccounts that are labelled for Vault to be reported.
+	Vault bool `json:"vault,omitempty"`
 	// shared comes from the IntegrationConfig.
 	// +optional
 	Shared tenantv1beta1.TenancySettings `json:"shared,omitzero"`

@@ -80,6 +80,13 @@ spec:
                         description: sandboxOf is the user, if the namespace is a
                           sandbox.
                         type: string
+                      vaultAccounts:
+                        description: vaultAccounts names, in order, the first 100
+                          ServiceAccounts labelled stakater.com/vault-access=true,
+                          while Vault is enabled.
+                        items:
+                          type: string
+                        type: array
                     required:
                     - name
                     type: object

@@ -29,9 +29,10 @@ type controller struct {
 	guard    *guard
 
 	// These start on first use.
-	namespaces func() *mirror.Mirror[*corev1.Namespace]
-	pools      func() (*quota.Pools, error)
-	classes    [3]func() *mirror.Mirror[*object]
+	namespaces    func() *mirror.Mirror[*corev1.Namespace]
+	pools         func() (*quota.Pools, error)
+	classes       [3]func() *mirror.Mirror[*object]
+	vaultAccounts func() *mirror.Mirror[*object]
 
 	mu       sync.Mutex
 	memories map[string]*memory
@@ -57,7 +58,7 @@ func Run(ctx context.Context, a *applier.Applier, hub *rest.Config, cluster stri
 			Enforcement: func(tenant string) { c.queue.Add(tenancy.TenantSetName(tenant)) }, Use: reporter.Changed,
 		})
 	})
-	c.watchClassesOnDemand(ctx)
+	c.watchOnDemand(ctx)
 	c.sets = mirror.Start(ctx, mirror.Of(a.Client, &axlev1.NamespaceSetList{}, ""), c.setChanged)
 	select {
 	case <-c.sets.Synced():

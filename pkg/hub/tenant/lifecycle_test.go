@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
 	tenantv1beta3 "github.com/axlefleet/axle/apis/tenantoperator/v1beta3"
 	"github.com/axlefleet/axle/internal/testbed"
 	"github.com/axlefleet/axle/pkg/tenancy"
@@ -176,4 +177,21 @@ func TestHibernationRestoresExactReplicas(t *testing.T) {
 	awaitReplicas(0, 0)
 	f.remove(owl)
 	awaitReplicas(3, 2)
+}
+
+func TestAccountsLabelledForVaultAreReported(t *testing.T) {
+	f := newFleet(t)
+	f.configure(" {integrations: {vault: {enabled: true}}}")
+	f.quota("vaulted", "")
+	f.awaitReady(f.tenant("vaulted", "quota: vaulted", onRemote, "namespaces: {withTenantPrefix: [app]}"))
+	f.spoke.Apply(t, `{apiVersion: v1, kind: ServiceAccount, metadata: {name: reader, namespace: vaulted-app, labels: {stakater.com/vault-access: "true"}}}`)
+	report := &axlev1.ClusterReport{ObjectMeta: in(remote, axlev1.ClusterReportName)}
+	await(f, f.hub, report, func() (accounts []string) {
+		for _, tenant := range report.Tenants {
+			for _, namespace := range tenant.Namespaces {
+				accounts = append(accounts, namespace.VaultAccounts...)
+			}
+		}
+		return accounts
+	}, []string{"reader"})
 }

@@ -55,24 +55,33 @@ func (r *managedNamespaces) Reconcile(ctx context.Context, namespace *axlev1.Man
 }
 
 func (r *managedNamespaces) deliver(ctx context.Context, namespace *axlev1.ManagedNamespace) error {
-	set := tenancy.ManagedSetName(namespace.Name)
-	o, err := r.newOrder(ctx, namespace, set, namespace.Spec.DeletePolicy == axlev1.NamespaceDelete)
-	if err != nil {
+	if err := r.hold(ctx, namespace); err != nil {
 		return err
 	}
-	o.Content = contentOf(set, axlev1.NamespaceSetSpec{Name: namespace.Name, Namespace: namespace.Spec.NamespaceSettings.DeepCopy()})
-	var fault verdict
-	if faults := tenancy.ValidateManagedNamespace(namespace); len(faults) > 0 {
-		o.Frozen = faults.ToAggregate()
-		fault = verdict{axlev1.ReasonInvalidSpec, o.Frozen.Error()}
-	} else if err := r.place(ctx, o, namespace.Spec.PropagationPolicy); err != nil {
+	o, err := r.plan(ctx, namespace)
+	if err != nil {
 		return err
 	}
 	summary, gone, err := r.send(ctx, o)
 	if gone || err != nil {
 		return err
 	}
-	return kube.UpdateStatus(ctx, r.client, namespace, func() { reportNamespace(namespace, summary, verdictOf(summary, fault)) })
+	return kube.UpdateStatus(ctx, r.client, namespace, func() { reportNamespace(namespace, summary, verdictOf(summary, o.fault)) })
+}
+
+func (r *managedNamespaces) plan(ctx context.Context, namespace *axlev1.ManagedNamespace) (*order, error) {
+	set := tenancy.ManagedSetName(namespace.Name)
+	o, err := r.newOrder(ctx, namespace, set, namespace.Spec.DeletePolicy == axlev1.NamespaceDelete)
+	if err != nil {
+		return nil, err
+	}
+	o.Content = contentOf(set, axlev1.NamespaceSetSpec{Name: namespace.Name, Namespace: namespace.Spec.NamespaceSettings.DeepCopy()})
+	if faults := tenancy.ValidateManagedNamespace(namespace); len(faults) > 0 {
+		o.Frozen = faults.ToAggregate()
+		o.fault = verdict{axlev1.ReasonInvalidSpec, o.Frozen.Error()}
+		return o, nil
+	}
+	return o, r.place(ctx, o, namespace.Spec.PropagationPolicy)
 }
 
 // place chooses the hub's own cluster, and those that the policy picks.

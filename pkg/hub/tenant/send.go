@@ -19,6 +19,7 @@ import (
 	"github.com/axlefleet/axle/pkg/hub/delivery"
 	"github.com/axlefleet/axle/pkg/kube"
 	"github.com/axlefleet/axle/pkg/rollout"
+	"github.com/axlefleet/axle/pkg/tenancy"
 )
 
 // A cluster deletes namespaces by the last policy that it applied. purgeLabel, on each work, tracks that,
@@ -35,32 +36,43 @@ const (
 type sender struct {
 	client client.Client
 	engine *delivery.Engine
+	// worksNamed narrows a list to at least the works of that name.
+	worksNamed func(name string) client.ListOption
 }
 
 // order is a plan to deliver a NamespaceSet.
 type order struct {
 	delivery.Plan
 	purges bool
+	// fault is the owner's own, if it has one.
+	fault verdict
 	// works are those that exist, by cluster. They are shared with the cache.
 	works map[string]*workv1.ManifestWork
 }
 
 func (s *sender) newOrder(ctx context.Context, owner client.Object, set string, purges bool) (*order, error) {
 	o := &order{
-		Plan:   delivery.Plan{Owner: owner, WorkName: "axle-" + set, Targets: map[string]delivery.Target{}},
+		Plan:   delivery.Plan{Owner: owner, WorkName: tenancy.WorkName(set), Targets: map[string]delivery.Target{}},
 		purges: purges, works: map[string]*workv1.ManifestWork{},
 	}
 	var works workv1.ManifestWorkList
-	if err := s.client.List(ctx, &works, client.MatchingFields{workIndex: o.WorkName}, client.UnsafeDisableDeepCopy); err != nil {
+	if err := s.client.List(ctx, &works, s.worksNamed(o.WorkName), client.UnsafeDisableDeepCopy); err != nil {
 		return nil, fmt.Errorf("listing works: %w", err)
 	}
 	for i := range works.Items {
-		o.works[works.Items[i].Namespace] = &works.Items[i]
+		if work := &works.Items[i]; work.Name == o.WorkName {
+			o.works[work.Namespace] = work
+		}
 	}
-	if o.deleting() {
-		return o, nil
+	return o, nil
+}
+
+// hold gives an owner its finalizer, before anything is sent for it.
+func (s *sender) hold(ctx context.Context, owner client.Object) error {
+	if owner.GetDeletionTimestamp() != nil {
+		return nil
 	}
-	return o, s.editFinalizers(ctx, owner, controllerutil.AddFinalizer)
+	return s.editFinalizers(ctx, owner, controllerutil.AddFinalizer)
 }
 
 func (o *order) deleting() bool { return !o.Owner.GetDeletionTimestamp().IsZero() }

@@ -40,7 +40,9 @@ const (
 
 // Setup adds the controllers to a manager.
 func Setup(ctx context.Context, mgr ctrl.Manager, engine *delivery.Engine) error {
-	s := &sender{client: mgr.GetClient(), engine: engine}
+	s := &sender{client: mgr.GetClient(), engine: engine, worksNamed: func(name string) client.ListOption {
+		return client.MatchingFields{workIndex: name}
+	}}
 	return errors.Join(
 		mgr.GetFieldIndexer().IndexField(ctx, &tenantv1beta3.Tenant{}, quotaIndex, func(obj client.Object) []string {
 			return []string{obj.(*tenantv1beta3.Tenant).Spec.Quota}

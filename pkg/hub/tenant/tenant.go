@@ -72,36 +72,67 @@ func (r *tenants) Reconcile(ctx context.Context, tenant *tenantv1beta3.Tenant) (
 }
 
 func (r *tenants) deliver(ctx context.Context, tenant *tenantv1beta3.Tenant) error {
-	set := tenancy.TenantSetName(tenant.Name)
-	o, err := r.newOrder(ctx, tenant, set, tenant.Spec.Namespaces.OnDeletePurgeNamespaces)
+	if err := r.hold(ctx, tenant); err != nil {
+		return err
+	}
+	o, err := r.plan(ctx, tenant)
 	if err != nil {
 		return err
 	}
-	settings, fault, err := r.resolve(ctx, tenant)
-	if err != nil {
+	// Grants are recorded before they are sent, so that no kill can lose one.
+	if err := kube.UpdateStatus(ctx, r.client, tenant, func() { tenant.Status.FleetShares = o.shares }); err != nil {
 		return err
 	}
-	selection, err := r.engine.Select(ctx, tenant, selectorOf(tenant))
-	if err != nil {
-		return err
-	}
-	o.selectClusters(selection)
-	members, err := r.members(ctx, o)
-	if err != nil {
-		return err
-	}
-	o.Labels = map[string]string{tenantv1beta3.TenantLabel: tenant.Name}
-	o.Content = contentOf(set, axlev1.NamespaceSetSpec{Name: tenant.Name, Tenant: &settings})
-	if fault.reason == axlev1.ReasonInvalidSpec {
-		o.Frozen = errors.New(fault.message)
-	} else if err := r.shareOut(ctx, o, tenant, settings, members); err != nil {
-		return err
-	}
-	summary, gone, err := r.send(ctx, o)
+	summary, gone, err := r.send(ctx, o.order)
 	if gone || err != nil {
 		return err
 	}
-	return kube.UpdateStatus(ctx, r.client, tenant, func() { report(tenant, settings.Quota, members, summary, verdictOf(summary, fault)) })
+	return kube.UpdateStatus(ctx, r.client, tenant, func() { report(tenant, o.settings.Quota, o.members, summary, verdictOf(summary, o.fault)) })
+}
+
+// tenantOrder is an order with what it was made from.
+type tenantOrder struct {
+	*order
+	settings axlev1.TenantSettings
+	members  []tenancy.Member
+	shares   map[string]tenantv1beta1.Share
+}
+
+func (r *tenants) plan(ctx context.Context, tenant *tenantv1beta3.Tenant) (o tenantOrder, err error) {
+	set := tenancy.TenantSetName(tenant.Name)
+	if o.order, err = r.newOrder(ctx, tenant, set, tenant.Spec.Namespaces.OnDeletePurgeNamespaces); err != nil {
+		return o, err
+	}
+	if o.settings, o.fault, err = r.resolve(ctx, tenant); err != nil {
+		return o, err
+	}
+	selection, err := r.engine.Select(ctx, tenant, selectorOf(tenant))
+	if err != nil {
+		return o, err
+	}
+	o.selectClusters(selection)
+	if o.members, err = r.members(ctx, o.order); err != nil {
+		return o, err
+	}
+	content := func(share *tenantv1beta1.Share) *delivery.Content {
+		settings := o.settings
+		settings.Share = share
+		return contentOf(set, axlev1.NamespaceSetSpec{Name: tenant.Name, Tenant: &settings})
+	}
+	o.Labels, o.Content = map[string]string{tenantv1beta3.TenantLabel: tenant.Name}, content(nil)
+	switch quota := o.settings.Quota; {
+	case o.fault.reason == axlev1.ReasonInvalidSpec:
+		o.Frozen, o.shares = errors.New(o.fault.message), tenant.Status.FleetShares
+	case quota == nil:
+		o.shares = tenant.Status.FleetShares
+	case len(quota.FleetLimit) > 0 && len(o.members) > 0:
+		// There is no shared content, since a cluster without a share of its own would have no ceiling.
+		o.Content, o.shares = nil, tenancy.ShareFleet(quota, tenant.Status.FleetShares, o.members)
+		for cluster, share := range o.shares {
+			o.Targets[cluster] = delivery.Target{Content: content(&share)}
+		}
+	}
+	return o, nil
 }
 
 func selectorOf(tenant *tenantv1beta3.Tenant) delivery.Selector {
@@ -131,6 +162,7 @@ func (r *tenants) resolve(ctx context.Context, tenant *tenantv1beta3.Tenant) (se
 	config, err := effectiveConfig(ctx, r.client)
 	if config != nil {
 		settings.Shared = config.Spec.TenancySettings
+		settings.Vault = config.Spec.Integrations.Vault != nil && config.Spec.Integrations.Vault.Enabled
 		tenancy.DropBadPatterns(&settings.Shared.AccessControl.Privileged)
 		if faults := tenancy.ValidateSettings(&settings.Shared); len(faults) > 0 {
 			fault = verdict{axlev1.ReasonInvalidSpec, fmt.Sprintf("%s: %v", kube.Describe("IntegrationConfig", config), faults.ToAggregate())}
@@ -161,25 +193,4 @@ func (r *tenants) members(ctx context.Context, o *order) ([]tenancy.Member, erro
 		})
 	}
 	return members, nil
-}
-
-// shareOut gives each cluster its part of a fleet limit. Grants are recorded before they are sent, so that no kill can lose one.
-func (r *tenants) shareOut(ctx context.Context, o *order, tenant *tenantv1beta3.Tenant, settings axlev1.TenantSettings, members []tenancy.Member) error {
-	if settings.Quota == nil {
-		return nil
-	}
-	var shares map[string]tenantv1beta1.Share
-	if len(settings.Quota.FleetLimit) > 0 {
-		shares = tenancy.ShareFleet(settings.Quota, tenant.Status.FleetShares, members)
-	}
-	for cluster, share := range shares {
-		own := settings
-		own.Share = &share
-		o.Targets[cluster] = delivery.Target{Content: contentOf(tenancy.TenantSetName(tenant.Name), axlev1.NamespaceSetSpec{Name: tenant.Name, Tenant: &own})}
-	}
-	if len(shares) > 0 {
-		// A cluster without a share of its own would have no ceiling.
-		o.Content = nil
-	}
-	return kube.UpdateStatus(ctx, r.client, tenant, func() { tenant.Status.FleetShares = shares })
 }
