@@ -71,10 +71,7 @@ func Setup(ctx context.Context, mgr ctrl.Manager, engine *delivery.Engine, store
 		return err
 	}
 	// A cluster often reports before the cache shows the last status written. A pass that read that would write in vain.
-	consistent, err := client.New(mgr.GetConfig(), client.Options{
-		HTTPClient: mgr.GetHTTPClient(), Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(),
-		Cache: &client.CacheOptions{Reader: mgr.GetCache(), EnableReadYourWritesConsistency: new(true)},
-	})
+	consistent, err := kube.ConsistentClient(mgr)
 	if err != nil {
 		return err
 	}
