@@ -9,6 +9,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -32,10 +33,16 @@ const (
 
 // demand guesses which namespaces need room. A refused request leaves no trace in a quota, so there are two signs:
 // a controller's event, and a namespace that has just filled its share. Each earns a turn at the free room.
+// Room that is split too finely to use gives neither sign, so each change to it ends with one round of turns for all.
 type demand struct {
 	accounts map[string]*account
 	// line holds the namespaces that want room, the longest waiting first.
 	line []string
+	// touring says that the line is a round. offered is the free room as it was when the last round began.
+	touring bool
+	offered corev1.ResourceList
+	// step is the least by which each resource was seen to grow.
+	step corev1.ResourceList
 	// active is when any namespace last grew.
 	active time.Time
 	// unmet is what the whole pool had no room for, until appealEnds.
@@ -70,6 +77,10 @@ func (d *demand) assess(now time.Time, budget Budget, shares map[string]*corev1.
 		}
 	}
 	d.endTurns(now, shares, free)
+	if len(d.line) == 0 && now.Sub(d.active) >= turn {
+		d.beginRound(budget, free)
+		d.endTurns(now, shares, free)
+	}
 
 	order, wants := slices.Clone(d.line), map[string]corev1.ResourceList{}
 	for _, namespace := range d.line {
@@ -101,7 +112,8 @@ func (d *demand) observe(now time.Time, quota *corev1.ResourceQuota, requested, 
 	}
 	step := tenancy.Excess(used, a.used)
 	if a.used = used; len(step) > 0 {
-		a.admitted, a.want, d.active = now, nil, now
+		a.admitted, a.want, d.active, d.step = now, nil, now, tenancy.Least(d.step, step)
+		d.endRound()
 		d.line = slices.DeleteFunc(d.line, func(other string) bool { return other == namespace })
 		if len(tenancy.Excess(step, tenancy.Less(quota.Spec.Hard, used))) > 0 {
 			// Another such step would not fit. Doubling reaches any size in a few turns.
@@ -114,6 +126,7 @@ func (d *demand) observe(now time.Time, quota *corev1.ResourceQuota, requested, 
 	}
 	if len(tenancy.Excess(requested, tenancy.Less(quota.Spec.Hard, used))) > 0 {
 		// A controller waits ever longer between tries, so it gets all there is at once.
+		d.endRound()
 		d.ask(namespace, tenancy.Most(a.want, tenancy.Excess(used, nil), tenancy.Only(free, requested)))
 	}
 }
@@ -122,6 +135,30 @@ func (d *demand) ask(namespace string, want corev1.ResourceList) {
 	if d.accounts[namespace].want = want; !slices.Contains(d.line, namespace) {
 		d.accounts[namespace].served = time.Time{}
 		d.line = append(d.line, namespace)
+	}
+}
+
+// beginRound offers each namespace room for one more step, unless this much has been offered already or none would fit.
+func (d *demand) beginRound(budget Budget, free corev1.ResourceList) {
+	step := tenancy.Only(d.step, free)
+	if len(step) == 0 || len(budget.Claimants) > 0 || equality.Semantic.DeepEqual(d.offered, free) {
+		return
+	}
+	if d.offered = free; len(tenancy.Excess(tenancy.Only(free, step), nil)) == 0 {
+		return
+	}
+	d.touring = true
+	for _, namespace := range budget.Namespaces {
+		if d.accounts[namespace] != nil {
+			d.ask(namespace, step)
+		}
+	}
+}
+
+// endRound makes way for a namespace that has shown a need. Another round follows.
+func (d *demand) endRound() {
+	if d.touring {
+		d.touring, d.line, d.offered = false, nil, nil
 	}
 }
 
@@ -141,7 +178,7 @@ func (d *demand) endTurns(now time.Time, shares map[string]*corev1.ResourceQuota
 		if a == nil {
 			return true
 		}
-		due := tenancy.Only(tenancy.Least(tenancy.Only(a.want, free), free), a.want)
+		due := tenancy.Only(tenancy.Least(a.want, free), tenancy.Only(a.want, free))
 		if a.served.IsZero() && len(tenancy.Excess(due, tenancy.Less(quota.Status.Hard, quota.Status.Used))) == 0 {
 			a.served = now
 		}

@@ -90,7 +90,11 @@ func TestFiftyConcurrentPodsGetExactlyThePool(t *testing.T) {
 	counted, sized := newCrowd(f), newCrowd(f)
 	for i := range 50 {
 		// Demand is uneven, so that room has to move: two namespaces want only two pods each.
-		counted.add(f.spoke, newPod(fmt.Sprintf("count-n%d", map[bool]int{true: i % 2, false: 2 + i%3}[i < 4]), "1m"))
+		namespace := 2 + i%3
+		if i < 4 {
+			namespace = i % 2
+		}
+		counted.add(f.spoke, newPod(fmt.Sprintf("count-n%d", namespace), "1m"))
 	}
 	for i := range 10 {
 		sized.add(f.spoke, newPod(fmt.Sprintf("cpu-n%d", i%5), "300m"))
