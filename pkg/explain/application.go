@@ -213,7 +213,7 @@ func (r *reading) front(ctx context.Context, ref Ref) (*front, error) {
 
 func (f *front) placements() (refs []placement.Ref) {
 	for _, s := range f.selectors {
-		if ref, placed := s.Ref(f.selectorsIn); placed {
+		if ref, placed := s.Ref(f.Namespace); placed {
 			refs = append(refs, ref)
 		}
 	}

@@ -13,11 +13,10 @@ import (
 	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
 	fleetv1 "github.com/axlefleet/axle/apis/fleet/v1alpha1"
 	tenantv1 "github.com/axlefleet/axle/apis/tenantoperator/v1beta3"
-	"github.com/axlefleet/axle/deploy"
 	"github.com/axlefleet/axle/pkg/appsub"
 	"github.com/axlefleet/axle/pkg/hub/delivery"
-	"github.com/axlefleet/axle/pkg/hub/placement"
 	"github.com/axlefleet/axle/pkg/hub/subscription"
+	"github.com/axlefleet/axle/pkg/hub/tenant"
 	"github.com/axlefleet/axle/pkg/rollout"
 )
 
@@ -30,13 +29,12 @@ type front struct {
 	source Link
 	// verdict is the object's own word on the whole. It counts when its rollouts have nothing to say against it.
 	verdict Link
-	// selectors say where the content goes, in the namespace selectorsIn. Fleet's kinds have none.
-	selectors   []delivery.Selector
-	selectorsIn string
+	// selectors say where the content goes. Fleet's kinds and a ManagedNamespace have none.
+	selectors []delivery.Selector
 }
 
 func frontOf(obj client.Object) *front {
-	f := &front{Ref: Ref{kindOf(obj), obj.GetNamespace(), obj.GetName()}, selectorsIn: obj.GetNamespace()}
+	f := &front{Ref: Ref{kindOf(obj), obj.GetNamespace(), obj.GetName()}}
 	f.source, f.verdict = Link{Step: StepSource, Object: f.Ref}, Link{Step: StepRollout, Object: f.Ref, State: rollout.Ready}
 	switch o := obj.(type) {
 	case *appsv1.Subscription:
@@ -58,12 +56,7 @@ func frontOf(obj client.Object) *front {
 		}
 	case *tenantv1.Tenant:
 		f.fromReady(o.Generation, o.Status.Conditions)
-		if ref := o.Spec.PlacementRef; ref != nil {
-			f.selectors, f.selectorsIn = []delivery.Selector{{Placement: ref.Name}}, cmp.Or(ref.Namespace, deploy.HubNamespace)
-			if ref.Kind == placement.KindRule {
-				f.selectors[0] = delivery.Selector{PlacementRule: ref.Name}
-			}
-		}
+		f.selectors = []delivery.Selector{tenant.SelectorOf(o)}
 	case *axlev1.ManagedNamespace:
 		f.fromReady(o.Generation, o.Status.Conditions)
 	}
@@ -86,7 +79,7 @@ func (f *front) fromSubscription(sub *appsv1.Subscription) {
 	case c.Status == metav1.ConditionTrue:
 		f.source = f.source.ready(c.Message)
 	case c.Reason == appsv1.ReasonPlacementFailed:
-		f.source = f.source.ready("revision " + sub.Status.Revision)
+		f.source = f.source.ready("the source is read")
 	case c.Reason == appsv1.ReasonFetching, c.Reason == appsv1.ReasonHookRunning:
 		f.source = f.source.is(rollout.Progressing, c.Message, "axle rollout status "+f.Arg()+" --watch")
 	default:
@@ -139,8 +132,10 @@ func (f *front) fromReady(generation int64, conditions []metav1.Condition) {
 	}
 }
 
+// isRolloutReason tells whether a reason comes from the clusters, where a rollout says more.
 func isRolloutReason(reason string) bool {
-	return rolloutStates[reason] != "" || reason == axlev1.RolloutProgressing || reason == axlev1.RolloutRolledBack
+	others := []string{axlev1.RolloutProgressing, axlev1.RolloutRolledBack, axlev1.ReasonAdoptionNotPossible}
+	return rolloutStates[reason] != "" || slices.Contains(others, reason)
 }
 
 // follow gives a link the state of a Ready condition.

@@ -93,6 +93,8 @@ func (r *Rollout) nextStep() string {
 		return r.command("approve") + ", to " + r.Approvals[0].Message
 	case r.Paused:
 		return r.command("resume")
+	case r.Reason == axlev1.RolloutPaused:
+		return "take the pause out of its spec or labels: kubectl edit " + r.Owner.Arg()
 	case r.Pin != nil:
 		return "deliver a newer revision, or " + r.command("undo") + " --cancel"
 	case (r.Reason == axlev1.RolloutHalted || r.Reason == axlev1.RolloutFailed) && len(r.History) > 1:

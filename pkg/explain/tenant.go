@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 
-	quotav1 "github.com/axlefleet/axle/apis/tenantoperator/v1beta1"
 	tenantv1 "github.com/axlefleet/axle/apis/tenantoperator/v1beta3"
 	"github.com/axlefleet/axle/pkg/rollout"
 )
@@ -54,10 +53,7 @@ func (h Hub) Tenants(ctx context.Context) (_ *Tenants, err error) {
 
 func (r *reading) tenants(ctx context.Context, rollouts map[Ref][]Rollout) *Tenants {
 	var tenants tenantv1.TenantList
-	var quotas quotav1.QuotaList
-	if r.list(ctx, &tenants) && len(tenants.Items) > 0 {
-		r.list(ctx, &quotas)
-	}
+	r.list(ctx, &tenants)
 	all := &Tenants{Counts: Counts{}, Causes: []Cause{}}
 	for i := range tenants.Items {
 		object := &tenants.Items[i]
@@ -65,11 +61,9 @@ func (r *reading) tenants(ctx context.Context, rollouts map[Ref][]Rollout) *Tena
 		t := Tenant{
 			Application: applicationOf(f, sortRollouts(rollouts[f.Ref])), Description: object.Spec.Desc, Quota: object.Spec.Quota, Sleeping: object.Status.Sleeping,
 			Namespaces: slices.Concat(object.Status.DeployedNamespaces, slices.Sorted(maps.Values(object.Status.DeployedSandboxes))),
+			Use:        useOf(object),
 		}
-		if at := slices.IndexFunc(quotas.Items, func(q quotav1.Quota) bool { return q.Name == t.Quota }); at >= 0 {
-			t.Use = useOf(&quotas.Items[at], t.Name)
-		}
-		if full := exhausted(f.Ref, t.Quota, t.Use); full != nil && t.State == rollout.Ready {
+		if full := exhausted(object); full != nil && t.State == rollout.Ready {
 			t.State, t.Message = full.State, full.Message
 			t.Causes = append(t.Causes, Cause{State: full.State, Message: full.Message, Count: 1, Application: &f.Ref, Next: "axle why " + f.Arg()})
 		}
@@ -81,8 +75,8 @@ func (r *reading) tenants(ctx context.Context, rollouts map[Ref][]Rollout) *Tena
 	return all
 }
 
-func useOf(quota *quotav1.Quota, tenant string) (uses []Use) {
-	status := quota.Status.Tenants[tenant].Status
+func useOf(tenant *tenantv1.Tenant) (uses []Use) {
+	status := tenant.Status.QuotaTotals
 	for name, allowed := range status.Hard {
 		used := status.Used[name]
 		use := Use{Resource: string(name), Used: used.String(), Allowed: allowed.String()}
@@ -98,7 +92,8 @@ func useOf(quota *quotav1.Quota, tenant string) (uses []Use) {
 }
 
 // exhausted is the broken link of a tenant that has used up a resource, or nil.
-func exhausted(tenant Ref, quota string, uses []Use) *Link {
+func exhausted(tenant *tenantv1.Tenant) *Link {
+	quota, uses := tenant.Spec.Quota, useOf(tenant)
 	if len(uses) == 0 || uses[0].Fraction < 1 {
 		return nil
 	}

@@ -16,7 +16,6 @@ import (
 
 	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
 	fleetv1 "github.com/axlefleet/axle/apis/fleet/v1alpha1"
-	quotav1 "github.com/axlefleet/axle/apis/tenantoperator/v1beta1"
 	tenantv1 "github.com/axlefleet/axle/apis/tenantoperator/v1beta3"
 	"github.com/axlefleet/axle/pkg/hub/fleet"
 	"github.com/axlefleet/axle/pkg/hub/placement"
@@ -53,9 +52,7 @@ func (r *reading) followDelivery(ctx context.Context, c *Chain, obj client.Objec
 		c.add(f.verdict)
 	}
 	if tenant, isTenant := obj.(*tenantv1.Tenant); isTenant && lastBroken(c.Links) == nil {
-		quota := &quotav1.Quota{}
-		r.get(ctx, client.ObjectKey{Name: tenant.Spec.Quota}, quota)
-		if full := exhausted(f.Ref, quota.Name, useOf(quota, tenant.Name)); full != nil {
+		if full := exhausted(tenant); full != nil {
 			c.add(*full)
 		}
 	}
@@ -65,7 +62,7 @@ func (r *reading) followDelivery(ctx context.Context, c *Chain, obj client.Objec
 func (r *reading) selection(ctx context.Context, f *front, cluster string) (links []Link) {
 	for _, selector := range f.selectors {
 		var link Link
-		if ref, placed := selector.Ref(f.selectorsIn); placed {
+		if ref, placed := selector.Ref(f.Namespace); placed {
 			link = r.placementLink(ctx, ref, cluster)
 		} else if mc := (&clusterv1.ManagedCluster{}); cluster != "" && r.get(ctx, client.ObjectKey{Name: cluster}, mc) {
 			verdict, err := selector.Explain(mc)

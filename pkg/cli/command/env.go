@@ -78,8 +78,10 @@ func (e *Env) Namespace() (string, error) {
 	return namespace, err
 }
 
-// Printf writes part of the result.
-func (e *Env) Printf(format string, args ...any) { _, _ = fmt.Fprintf(e.Out, format, args...) }
+// Printf writes part of a result that is for people, escaped by [Text].
+func (e *Env) Printf(format string, args ...any) {
+	_, _ = fmt.Fprint(e.Out, Text(fmt.Sprintf(format, args...)))
+}
 
 // Notef writes a line of progress or a warning.
 func (e *Env) Notef(format string, args ...any) {

@@ -3,6 +3,7 @@ package explain
 import (
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"time"
@@ -51,7 +52,7 @@ The exit code is 1 if something has failed or waits for approval.`,
 		if err != nil {
 			return err
 		}
-		env.Printf("%s", text)
+		write(env, text)
 		if warn(env, overview.Gaps); overview.NeedsPerson() {
 			return command.ErrReported
 		}
@@ -59,6 +60,12 @@ The exit code is 1 if something has failed or waits for approval.`,
 	}
 	return cmd
 }
+
+// write prints a screen as it is: it has been escaped, or encoded.
+func write(env *command.Env, text string) { _, _ = io.WriteString(env.Out, text) }
+
+// separators go between the screens of --watch in a pipe.
+var separators = map[string]string{"": "\n", wide: "\n", command.YAML: "---\n"}
 
 // watchStatus prints a screen for each change, until it is interrupted.
 func watchStatus(ctx context.Context, env *command.Env, hub explain.Hub, format *command.Format) error {
@@ -83,13 +90,13 @@ func watchStatus(ctx context.Context, env *command.Env, hub explain.Hub, format 
 			return err
 		case text == shown:
 		case terminal:
-			env.Printf("%s%s", clearScreen, text)
+			write(env, clearScreen+text)
 			warn(env, overview.Gaps)
 		case shown == "":
-			env.Printf("%s", text)
+			write(env, text)
 			warn(env, overview.Gaps)
 		default:
-			env.Printf("%s%s", map[string]string{"": "\n", wide: "\n", command.YAML: "---\n"}[format.Name], text)
+			write(env, separators[format.Name]+text)
 		}
 		shown = text
 		if err := followed.await(ctx, refreshGap); err != nil {

@@ -15,6 +15,9 @@ import (
 	"github.com/axlefleet/axle/pkg/spelling"
 )
 
+// messageShown is where a link's message is cut. The first line has the whole cause.
+const messageShown = 100
+
 func whyCommand(env *command.Env) *cobra.Command {
 	var kinds []string
 	for _, kind := range explain.Kinds {
@@ -94,12 +97,7 @@ func why(ctx context.Context, hub explain.Hub, kind explain.Kind, name, cluster 
 	if missing.Ref != ref {
 		kind, _ = explain.KindNamed(missing.Kind) // It came from there.
 	}
-	// Every cluster has works of the same names, and a fleet has too many to list.
-	scope := map[bool]string{true: missing.Namespace}[kind.Kind == "ManifestWork"]
-	known, findErr := hub.Find(ctx, kind, scope)
-	if findErr != nil {
-		known, _ = hub.Find(ctx, kind, missing.Namespace) // Without a list there is only no suggestion.
-	}
+	known := find(ctx, hub, kind, "")
 	var names, elsewhere []string
 	for _, other := range known {
 		if names = append(names, other.Name); other.Name == missing.Name {
@@ -108,13 +106,26 @@ func why(ctx context.Context, hub explain.Hub, kind explain.Kind, name, cluster 
 	}
 	switch meant := spelling.Closest(missing.Name, names); {
 	case len(elsewhere) == 1 && hub.Namespace == "" && missing.Ref == ref:
-		return hub.Why(ctx, kind.Ref(elsewhere[0], name), cluster)
+		hub.Home, hub.Namespace = elsewhere[0], elsewhere[0]
+		return why(ctx, hub, kind, name, cluster)
 	case len(elsewhere) > 0:
 		return nil, fmt.Errorf("%w; there is one with -n %s", err, strings.Join(elsewhere[:min(len(elsewhere), 3)], " or -n "))
 	case meant != "":
 		return nil, fmt.Errorf("%w; did you mean %s?", err, known[slices.Index(names, meant)].Arg())
 	}
 	return nil, fmt.Errorf("%w; axle status shows what there is", err)
+}
+
+// find lists the objects in a namespace or in all, or else in the user's own. Without a list there is only no suggestion.
+func find(ctx context.Context, hub explain.Hub, kind explain.Kind, namespace string) []explain.Ref {
+	// Every cluster has works of the same names, and a fleet has too many to list.
+	if kind.Kind != "ManifestWork" {
+		if refs, err := hub.Find(ctx, kind, namespace); err == nil {
+			return refs
+		}
+	}
+	refs, _ := hub.Find(ctx, kind, hub.Home)
+	return refs
 }
 
 func chainText(c *explain.Chain, all bool) string {
@@ -129,7 +140,11 @@ func chainText(c *explain.Chain, all bool) string {
 	}
 	var rows [][]string
 	for _, link := range c.Links {
-		rows = append(rows, []string{string(link.State), string(link.Step), link.Object.String(), link.Message})
+		message := link.Message
+		if short := fmt.Sprintf("%.*s", messageShown, message); !all && short != message {
+			message = short + "…"
+		}
+		rows = append(rows, []string{string(link.State), string(link.Step), link.Object.String(), message})
 	}
 	p.linef("")
 	if p.table("  ", rows); len(c.Causes) > 1 {
@@ -171,11 +186,7 @@ func liveNames(ctx context.Context, env *command.Env, kindName, prefix string) (
 	if kindErr != nil || hubErr != nil {
 		return nil
 	}
-	refs, err := hub.Find(ctx, kind, map[bool]string{true: hub.Home, false: hub.Namespace}[kind.Kind == "ManifestWork"])
-	if err != nil {
-		refs, _ = hub.Find(ctx, kind, hub.Home)
-	}
-	for _, ref := range refs {
+	for _, ref := range find(ctx, hub, kind, hub.Namespace) {
 		names = append(names, prefix+ref.Name)
 	}
 	slices.Sort(names)

@@ -17,7 +17,7 @@ import (
 
 	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
 	"github.com/axlefleet/axle/pkg/cli/command"
-	"github.com/axlefleet/axle/pkg/rollout"
+	"github.com/axlefleet/axle/pkg/explain"
 )
 
 func status(env *command.Env) *cobra.Command {
@@ -136,20 +136,15 @@ func statusText(r *axlev1.Rollout) string {
 	if ready.Reason == axlev1.RolloutHeld || ready.Reason == axlev1.RolloutRolledBack || len(r.Status.Counts) == 0 {
 		lines = append(lines, "  "+ready.Message)
 	}
-	var counts []string
-	for _, state := range slices.Concat([]rollout.State{rollout.Ready}, rollout.States[:len(rollout.States)-1]) {
-		if n := r.Status.Counts[string(state)]; n > 0 {
-			counts = append(counts, fmt.Sprintf("%s %d", state, n))
-		}
-	}
-	if len(counts) > 0 {
-		lines = append(lines, "  "+strings.Join(counts, "   "))
+	view := explain.RolloutOf(r)
+	if view.Counts.Total() > 0 {
+		lines = append(lines, "  "+view.Counts.String())
 	}
 	for _, cause := range r.Status.Causes {
 		lines = append(lines, fmt.Sprintf("  %4d  %s   %s", cause.Count, cause.Message, cause.Clusters))
 	}
-	if next := nextStep(r); next != "" {
-		lines = append(lines, "Next: "+next)
+	if view.Next != "" {
+		lines = append(lines, "Next: "+view.Next)
 	}
 	return strings.Join(lines, "\n") + "\n"
 }
@@ -162,18 +157,4 @@ func phrase(reason string) string {
 		return "pinned"
 	}
 	return strings.ToLower(reason)
-}
-
-func nextStep(r *axlev1.Rollout) string {
-	switch reason := readiness(r).Reason; {
-	case len(r.Status.Approvals) > 0:
-		return hint("approve", r) + ", to " + r.Status.Approvals[0].Message
-	case r.Spec.Paused:
-		return hint("resume", r)
-	case r.Pin() != nil:
-		return "deliver a newer revision, or " + hint("undo", r) + " --cancel"
-	case (reason == axlev1.RolloutHalted || reason == axlev1.RolloutFailed) && len(r.Status.History) > 1:
-		return "deliver a newer revision, or " + hint("undo", r)
-	}
-	return ""
 }

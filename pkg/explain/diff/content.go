@@ -40,6 +40,8 @@ func (c *contents) changes(from, to *delivery.Content, hide bool) ([]Object, err
 	changes := was.changesTo(is, hide)
 	if fields := fieldsOf(settings(from), settings(to), false); len(fields) > 0 {
 		changes = append(changes, Object{Action: Change, Ref: explain.Ref{Kind: "delivery", Name: "settings"}, Fields: fields})
+	} else if len(changes) == 0 && len(to.Releases) > 0 {
+		changes = []Object{{Action: Change, Ref: explain.Ref{Kind: "delivery", Name: "revision"}, Note: "the same objects are sent again"}}
 	}
 	return changes, nil
 }

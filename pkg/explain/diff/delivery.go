@@ -63,6 +63,9 @@ func (c *comparison) compareOwner(ctx context.Context, o *outlook, contents *con
 	if o.after.SourceErr != nil {
 		c.stall(g, o.after.SourceErr, o.before.SourceErr, has)
 	}
+	if warning := c.proposed.warnings[o.subject]; warning != "" && warning != c.current.warnings[o.subject] {
+		c.stall(g, errors.New(warning), nil, has)
+	}
 	record := &axlev1.Rollout{}
 	if o.subject.Kind != placement.KindPlacement && o.subject.Kind != placement.KindRule {
 		record = c.rolloutOf(ctx, o.subject)

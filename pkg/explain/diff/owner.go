@@ -16,12 +16,16 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	appsv1 "github.com/axlefleet/axle/apis/apps/v1"
+	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
 	fleetv1 "github.com/axlefleet/axle/apis/fleet/v1alpha1"
+	tenantv1 "github.com/axlefleet/axle/apis/tenantoperator/v1beta3"
 	"github.com/axlefleet/axle/pkg/appsub"
+	"github.com/axlefleet/axle/pkg/explain"
 	"github.com/axlefleet/axle/pkg/hub/delivery"
 	"github.com/axlefleet/axle/pkg/hub/fleet"
 	"github.com/axlefleet/axle/pkg/hub/replicaset"
 	"github.com/axlefleet/axle/pkg/hub/subscription"
+	"github.com/axlefleet/axle/pkg/hub/tenant"
 	"github.com/axlefleet/axle/pkg/source"
 )
 
@@ -89,6 +93,8 @@ func (c *comparison) owners(ctx context.Context) (owners []owner, err error) {
 		{&workv1alpha1.ManifestWorkReplicaSet{}, r.selection},
 		{&appsv1.Subscription{}, r.selection || r.deployables || r.settings.Len()+r.channels.Len() > 0},
 		{&fleetv1.Bundle{}, clustersMove || r.groups.Has(bundleKind.Group) || r.settings.Len() > 0},
+		{&tenantv1.Tenant{}, r.selection || r.groups.Has(tenantv1.GroupVersion.Group)},
+		{&axlev1.ManagedNamespace{}, clustersMove},
 	} {
 		kind, found := c.after.kindOf(family.example), map[client.ObjectKey]bool{}
 		for key := range c.after.laid[kind] {
@@ -121,10 +127,14 @@ type planner struct {
 	engine  *delivery.Engine
 	sources *source.Subscriber
 	fleet   *fleet.Preview
+	// warnings holds the faults in spite of which an owner is delivered.
+	warnings map[explain.Ref]string
 }
 
 func newPlanner(v *view, store *source.Store) *planner {
-	return &planner{view: v, engine: delivery.Dry(v), sources: store.NewSubscriber(), fleet: fleet.NewPreview(v, store)}
+	return &planner{
+		view: v, engine: delivery.Dry(v), sources: store.NewSubscriber(), fleet: fleet.NewPreview(v, store), warnings: map[explain.Ref]string{},
+	}
 }
 
 // plan is what an owner's controller would hand to the engine. holders are the clusters that have its content now.
@@ -145,6 +155,10 @@ func (p *planner) plan(ctx context.Context, o owner, holders []string) (plan del
 		plan, err = p.planSubscription(ctx, obj, o.fetch)
 	case *fleetv1.Bundle:
 		plan, err = p.planBundle(ctx, obj, holders)
+	case *tenantv1.Tenant, *axlev1.ManagedNamespace:
+		// One list spares a request for each cluster. If it fails, so does the plan.
+		_, _ = p.live.read(ctx, readKey{kind: p.kindOf(&axlev1.ClusterReport{})})
+		plan, p.warnings[refOf(o.kind.Kind, obj)], err = tenant.Preview(ctx, p.view, p.engine, obj)
 	}
 	if plan.Selection.ID == "" {
 		plan.Selection.ID = fmt.Sprint(found.GetGeneration())

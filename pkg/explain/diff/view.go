@@ -161,9 +161,12 @@ func (v *view) Get(ctx context.Context, key client.ObjectKey, into client.Object
 	return nil
 }
 
-// List implements client.Reader, with namespaces and label selectors.
+// List implements client.Reader, with namespaces and label selectors. A list by field goes to the hub as it is.
 func (v *view) List(ctx context.Context, into client.ObjectList, given ...client.ListOption) error {
 	options := (&client.ListOptions{}).ApplyOptions(given)
+	if options.FieldSelector != nil {
+		return v.live.List(ctx, into, given...)
+	}
 	found, err := v.all(ctx, v.kindOf(into), options.Namespace)
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package delivery
 
 import (
+	"cmp"
 	"context"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -46,8 +47,9 @@ func HealthOf(work *workv1.ManifestWork) (state rollout.State, cause string) {
 	return h.state, h.cause
 }
 
-// Ref names the Placement or PlacementRule that a selector in a namespace refers to, if it does.
+// Ref names the Placement or PlacementRule that the selector of an owner in a namespace refers to, if it does.
 func (s Selector) Ref(namespace string) (placement.Ref, bool) {
+	namespace = cmp.Or(namespace, s.Namespace, deploy.HubNamespace)
 	if s.Placement != "" {
 		return placement.Ref{Kind: placement.KindPlacement, Namespace: namespace, Name: s.Placement}, true
 	}

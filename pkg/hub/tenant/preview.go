@@ -12,11 +12,10 @@ import (
 )
 
 // Preview returns the plan that the controller would hand to the engine for a Tenant or a ManagedNamespace.
-// It writes nothing, and needs no index.
-func Preview(ctx context.Context, c client.Client, engine *delivery.Engine, obj client.Object) (delivery.Plan, error) {
-	s := &sender{client: c, engine: engine, worksNamed: func(string) client.ListOption { return client.HasLabels{purgeLabel} }}
+// It writes nothing, and needs no index but the API server's own. warning is a fault in spite of which obj is delivered.
+func Preview(ctx context.Context, c client.Client, engine *delivery.Engine, obj client.Object) (_ delivery.Plan, warning string, err error) {
+	s := &sender{client: c, engine: engine, worksNamed: func(name string) client.ListOption { return client.MatchingFields{"metadata.name": name} }}
 	var o *order
-	var err error
 	switch obj := obj.(type) {
 	case *tenantv1beta3.Tenant:
 		var planned tenantOrder
@@ -28,7 +27,13 @@ func Preview(ctx context.Context, c client.Client, engine *delivery.Engine, obj 
 		err = fmt.Errorf("a %T is neither a Tenant nor a ManagedNamespace", obj)
 	}
 	if err != nil {
-		return delivery.Plan{}, err
+		return delivery.Plan{}, "", err
 	}
-	return o.Plan, nil
+	if o.Frozen == nil {
+		warning = o.fault.message
+	}
+	return o.Plan, warning, nil
 }
+
+// SelectorOf says where a tenant goes.
+func SelectorOf(tenant *tenantv1beta3.Tenant) delivery.Selector { return selectorOf(tenant) }
