@@ -21,7 +21,9 @@ import (
 	"github.com/axlefleet/axle/pkg/hub/provision"
 	"github.com/axlefleet/axle/pkg/hub/registration"
 	"github.com/axlefleet/axle/pkg/hub/replicaset"
+	"github.com/axlefleet/axle/pkg/hub/showback"
 	"github.com/axlefleet/axle/pkg/hub/subscription"
+	"github.com/axlefleet/axle/pkg/hub/tenant"
 	"github.com/axlefleet/axle/pkg/kube"
 	"github.com/axlefleet/axle/pkg/source"
 )
@@ -56,6 +58,8 @@ var controllers = []controller{
 	{name: "fleet", needs: []string{"registration", "delivery"}, setup: func(ctx context.Context, h *hub) error {
 		return fleet.Setup(ctx, h.mgr, h.engine, h.store, h.registration.Import)
 	}},
+	{name: "tenant", needs: []string{"delivery"}, setup: func(ctx context.Context, h *hub) error { return tenant.Setup(ctx, h.mgr, h.engine) }},
+	{name: "showback", setup: func(_ context.Context, h *hub) error { return showback.Setup(h.mgr, h.showback) }},
 }
 
 // hub holds the flags, and what the controllers share.
@@ -67,6 +71,7 @@ type hub struct {
 	delivery     delivery.Options
 	source       source.Options
 	subscription subscription.Options
+	showback     showback.Options
 
 	mgr    ctrl.Manager
 	engine *delivery.Engine
@@ -94,6 +99,7 @@ func (h *hub) addFlags(flags *pflag.FlagSet) {
 	h.provision.AddFlags(flags)
 	h.delivery.AddFlags(flags)
 	h.source.AddFlags(flags)
+	h.showback.AddFlags(flags)
 	h.subscription.AddFlags(flags)
 }
 

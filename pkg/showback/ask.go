@@ -33,7 +33,7 @@ func Ask(ctx context.Context, hub client.Client, spec axlev1alpha1.CostQuerySpec
 	})
 	switch {
 	case err != nil:
-		return Report{}, fmt.Errorf("the hub did not answer; is its integration controller running? %w", err)
+		return Report{}, fmt.Errorf("the hub did not answer; is its showback controller running? %w", err)
 	case query.Status.Error != "":
 		return Report{}, errors.New(query.Status.Error)
 	}

@@ -37,11 +37,14 @@ func measured(value float64) decimal.Decimal {
 	return decimal.NewFromFloat(value).Round(meteredDigits)
 }
 
+// everyMinute samples an hour 60 times. A range of a whole hour would give 61 on Prometheus 2, which includes both its ends.
+const everyMinute = "[59m59s:1m]"
+
 // watchedClusters finds the clusters that were scraped for nearly all of the hour. Any other would be charged too little.
-const watchedClusters = `count_over_time((count by (cluster) (kube_pod_status_phase))[1h:1m]) >= 57`
+const watchedClusters = `count_over_time((count by (cluster) (kube_pod_status_phase))` + everyMinute + `) >= 57`
 
 func averaged(series string) string {
-	return `sum by (cluster, namespace) (sum_over_time((` + series + `)[1h:1m])) / 60`
+	return `sum by (cluster, namespace) (sum_over_time((` + series + `)` + everyMinute + `)) / 60`
 }
 
 func requested(resources string) string {

@@ -1,18 +1,24 @@
 package showback_test
 
 import (
+	"bytes"
 	"fmt"
+	"math"
 	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/klauspost/compress/snappy"
+	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/axlefleet/axle/internal/testbed"
 	"github.com/axlefleet/axle/pkg/showback/ledger"
@@ -65,38 +71,44 @@ func startPostgres(t *testing.T) int {
 	return port
 }
 
+// gauge is an hour of a constant series of one pod, as an entry of a remote-write request.
+func gauge(from time.Time, name string, value float64, labels ...string) []byte {
+	field := func(number protowire.Number, content []byte) []byte {
+		return protowire.AppendBytes(protowire.AppendTag(nil, number, protowire.BytesType), content)
+	}
+	var series []byte
+	for _, label := range slices.Sorted(slices.Values(append(labels, "__name__="+name, "namespace=shop-prod", "pod=web"))) {
+		key, text, _ := strings.Cut(label, "=")
+		series = append(series, field(1, append(field(1, []byte(key)), field(2, []byte(text))...))...)
+	}
+	for minute := range time.Duration(58) {
+		sample := protowire.AppendFixed64(protowire.AppendTag(nil, 1, protowire.Fixed64Type), math.Float64bits(value))
+		sample = protowire.AppendVarint(protowire.AppendTag(sample, 2, protowire.VarintType), uint64(from.Add(minute*time.Minute).UnixMilli()))
+		series = append(series, field(2, sample)...)
+	}
+	return field(1, series)
+}
+
 func TestPrometheusChargesTheGreaterOfRequestAndUse(t *testing.T) {
 	program, dir, address := testbed.Program(t, "prometheus"), t.TempDir(), fmt.Sprint("127.0.0.1:", freePort(t))
 	testbed.Must(t, os.WriteFile(filepath.Join(dir, "empty.yml"), nil, 0o600))
 	serve(t, exec.Command(program, "--config.file="+filepath.Join(dir, "empty.yml"), "--storage.tsdb.path="+dir,
-		"--web.listen-address="+address, "--web.enable-otlp-receiver"))
+		"--web.listen-address="+address, "--web.enable-remote-write-receiver"))
 	s := newScene(t, t.TempDir(), "prometheus: {mode: External, external: {serverURL: 'http://"+address+"'}}")
 
-	gauge := func(name string, value float64, labels ...string) string {
-		var attributes, points []string
-		for _, label := range append(labels, "namespace=shop-prod", "pod=web") {
-			key, text, _ := strings.Cut(label, "=")
-			attributes = append(attributes, fmt.Sprintf(`{"key": %q, "value": {"stringValue": %q}}`, key, text))
-		}
-		for minute := range 58 {
-			at := s.began.Add(time.Duration(minute) * time.Minute)
-			points = append(points, fmt.Sprintf(`{"timeUnixNano": "%d", "asDouble": %f, "attributes": [%s]}`, at.UnixNano(), value, strings.Join(attributes, ",")))
-		}
-		return fmt.Sprintf(`{"name": %q, "gauge": {"dataPoints": [%s]}}`, name, strings.Join(points, ","))
-	}
-	samples := fmt.Sprintf(`{"resourceMetrics": [{"scopeMetrics": [{"metrics": [%s]}]}]}`, strings.Join([]string{
-		gauge("kube_pod_status_phase", 1, "phase=Running"),
-		gauge("kube_pod_container_resource_requests", 3, "node=n", "resource=cpu"),
-		gauge("kube_pod_container_resource_requests", 1<<30, "node=n", "resource=memory"),
-		gauge("container_memory_working_set_bytes", 5<<30, "container=web"),
-	}, ","))
+	samples := snappy.Encode(nil, slices.Concat(
+		gauge(s.began, "kube_pod_status_phase", 1, "phase=Running"),
+		gauge(s.began, "kube_pod_container_resource_requests", 3, "node=n", "resource=cpu"),
+		gauge(s.began, "kube_pod_container_resource_requests", 1<<30, "node=n", "resource=memory"),
+		gauge(s.began, "container_memory_working_set_bytes", 5<<30, "container=web"),
+	))
 	testbed.Eventually(t, func() error {
-		response, err := http.Post("http://"+address+"/api/v1/otlp/v1/metrics", "application/json", strings.NewReader(samples))
+		response, err := http.Post("http://"+address+"/api/v1/write", "application/x-protobuf", bytes.NewReader(samples))
 		if err != nil {
 			return err
 		}
 		defer response.Body.Close()
-		if response.StatusCode != http.StatusOK {
+		if response.StatusCode != http.StatusNoContent {
 			return fmt.Errorf("sending samples: %s", response.Status)
 		}
 		return nil
