@@ -81,17 +81,7 @@ func describeChart(files fs.FS, dir string) (source.ChartVersion, error) {
 }
 
 func packChart(entry source.ChartVersion, chart fs.FS) (Chart, error) {
-	files := payload.Files{}
-	err := fs.WalkDir(chart, ".", func(name string, d fs.DirEntry, err error) error {
-		if err == nil && !d.IsDir() {
-			files[name], err = fs.ReadFile(chart, name)
-		}
-		return err
-	})
-	if err != nil {
-		return Chart{}, fmt.Errorf("chart %s: %w", entry.Name, err)
-	}
-	archive, err := payload.Pack(files)
+	archive, err := payload.PackFS(chart)
 	if err != nil {
 		return Chart{}, fmt.Errorf("chart %s: %w", entry.Name, err)
 	}

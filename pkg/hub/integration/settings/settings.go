@@ -26,6 +26,18 @@ func Effective(ctx context.Context, c client.Reader) (*tenantv1beta1.Integration
 	return tenancy.EffectiveConfig(all.Items), nil
 }
 
+// Reasons that integrations share.
+const (
+	// ReasonSynced means that all is as the settings ask.
+	ReasonSynced = "Synced"
+	// ReasonInvalidSpec means that only an edit of the IntegrationConfig can help.
+	ReasonInvalidSpec = "InvalidSpec"
+	// ReasonUnavailable means that a service is down or refuses the hub, and is being tried again.
+	ReasonUnavailable = "Unavailable"
+	// ReasonRefused means that all is done but what the message names.
+	ReasonRefused = "Refused"
+)
+
 // Condition is what an integration says of itself.
 type Condition struct {
 	Type            string
