@@ -57,3 +57,9 @@ kind: ClusterRoleBinding
 metadata: {name: axle-hub-showback}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: axle-hub-showback}
 subjects: [{kind: ServiceAccount, name: axle-hub, namespace: open-cluster-management}]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: axle-hub-integration}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: axle-hub-integration}
+subjects: [{kind: ServiceAccount, name: axle-hub, namespace: open-cluster-management}]

@@ -58,6 +58,7 @@ resources:
 - policies/work.yaml
 - rbac/delivery.yaml
 - rbac/fleet.yaml
+- rbac/integration.yaml
 - rbac/placement.yaml
 - rbac/provision.yaml
 - rbac/registration.yaml

@@ -17,6 +17,7 @@ import (
 	"github.com/axlefleet/axle/pkg/daemon"
 	"github.com/axlefleet/axle/pkg/hub/delivery"
 	"github.com/axlefleet/axle/pkg/hub/fleet"
+	"github.com/axlefleet/axle/pkg/hub/integration"
 	"github.com/axlefleet/axle/pkg/hub/placement"
 	"github.com/axlefleet/axle/pkg/hub/provision"
 	"github.com/axlefleet/axle/pkg/hub/registration"
@@ -59,6 +60,9 @@ var controllers = []controller{
 		return fleet.Setup(ctx, h.mgr, h.engine, h.store, h.registration.Import)
 	}},
 	{name: "tenant", needs: []string{"delivery"}, setup: func(ctx context.Context, h *hub) error { return tenant.Setup(ctx, h.mgr, h.engine) }},
+	{name: "integration", needs: []string{"delivery"}, setup: func(ctx context.Context, h *hub) error {
+		return integration.Setup(ctx, h.mgr, h.engine, h.store)
+	}},
 	{name: "showback", setup: func(_ context.Context, h *hub) error { return showback.Setup(h.mgr, h.showback) }},
 }
 

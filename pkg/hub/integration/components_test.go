@@ -93,7 +93,7 @@ func TestManagedCharts(t *testing.T) {
 	// A chart that was never deployed holds up no other.
 	config := w.config(spec, "opencost: {}, postgres: {}")
 	w.must(unstructured.SetNestedField(config.Object, "99.x", "metadata", "annotations", "chart-version.axlefleet.io/postgres"))
-	w.must(kube.Apply(t.Context(), w.Client, "test", config))
+	w.put(config)
 	w.await("PostgresDeployed", "False", "99.x")
 	becomes(t, []string{"Release/axle-opencost", "Release/axle-prometheus"}, w.sentNames)
 

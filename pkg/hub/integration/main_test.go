@@ -2,12 +2,14 @@ package integration_test
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -134,7 +136,21 @@ func (w *world) config(spec string, args ...any) *unstructured.Unstructured {
 
 func (w *world) configure(spec string, args ...any) {
 	w.t.Helper()
-	w.must(kube.Apply(w.t.Context(), w.Client, "test", w.config(spec, args...)))
+	w.put(w.config(spec, args...))
+}
+
+// put creates an object, or replaces its spec and annotations. An apply cannot empty a block.
+func (w *world) put(obj *unstructured.Unstructured) {
+	w.t.Helper()
+	patch, err := json.Marshal([]object{
+		{"op": "add", "path": "/spec", "value": obj.Object["spec"]},
+		{"op": "add", "path": "/metadata/annotations", "value": obj.GetAnnotations()},
+	})
+	w.must(err)
+	if err = w.Client.Patch(w.t.Context(), obj.DeepCopy(), client.RawPatch(types.JSONPatchType, patch)); apierrors.IsNotFound(err) {
+		err = w.Client.Create(w.t.Context(), obj.DeepCopy())
+	}
+	w.must(err)
 }
 
 func configRef() *tenantv1beta1.IntegrationConfig {

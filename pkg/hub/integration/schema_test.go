@@ -19,7 +19,6 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/axlefleet/axle/internal/testbed"
-	"github.com/axlefleet/axle/pkg/kube"
 )
 
 // othersFields are read by the tenant controller, and by showback.
@@ -104,10 +103,7 @@ func (w *world) conditions() map[string]string {
 // ready tells when base itself has taken effect. Fields under except are for another walk.
 func (w *world) walk(left sets.Set[string], base *unstructured.Unstructured, ready func(), outcome func() any, except ...string) {
 	w.t.Helper()
-	apply := func(obj *unstructured.Unstructured) {
-		w.must(kube.Apply(w.t.Context(), w.Client, "test", obj.DeepCopy()))
-	}
-	apply(base)
+	w.put(base)
 	ready()
 	want := outcome()
 	for _, field := range sets.List(left) {
@@ -119,14 +115,14 @@ func (w *world) walk(left sets.Set[string], base *unstructured.Unstructured, rea
 			continue
 		}
 		left.Delete(field)
-		apply(altered)
+		w.put(altered)
 		testbed.Eventually(w.t, func() error {
 			if cmp.Equal(want, outcome()) {
 				return fmt.Errorf("%s has no effect", field)
 			}
 			return nil
 		})
-		apply(base)
+		w.put(base)
 		becomes(w.t, want, outcome)
 	}
 }
@@ -223,7 +219,7 @@ func (w *world) checkRefusedRoutes(left sets.Set[string], issuer string) {
 				config = w.config(`rhsso: {enabled: true, endpoint: {url: %q}}, provision: {ingress: {console: {host: c}}}`, issuer)
 			}
 			w.must(unstructured.SetNestedField(config.Object, "x", strings.Split("spec."+field, ".")...))
-			w.must(kube.Apply(w.t.Context(), w.Client, "test", config))
+			w.put(config)
 			w.await("Ingress", "False", "ingress."+match[2])
 			left.Delete(field)
 		}

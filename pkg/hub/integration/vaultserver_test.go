@@ -13,6 +13,7 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"os/exec"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -116,6 +117,7 @@ func (v *vaultServer) list(path string) (names []string) {
 			names = append(names, name.(string))
 		}
 	}
+	slices.Sort(names)
 	return names
 }
 
@@ -162,7 +164,7 @@ func (v *vaultServer) accountLogin(namespace, name string) (*api.Client, error) 
 }
 
 func (v *vaultServer) personLogin(groups ...string) *api.Client {
-	claims, err := json.Marshal(object{"sub": fmt.Sprint(groups), "aud": "vault", "groups": groups, "exp": time.Now().Add(time.Hour).Unix()})
+	claims, err := json.Marshal(object{"sub": fmt.Sprint(groups), "aud": "vault", "groups": groups, "iat": time.Now().Unix(), "exp": time.Now().Add(time.Hour).Unix()})
 	v.w.must(err)
 	encode := base64.RawURLEncoding.EncodeToString
 	signed := encode([]byte(`{"alg":"EdDSA"}`)) + "." + encode(claims)

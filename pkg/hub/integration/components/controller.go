@@ -90,7 +90,9 @@ func (r *reconciler) Reconcile(ctx context.Context, stored *config) (ctrl.Result
 		return ctrl.Result{}, nil
 	}
 	summary, err := r.deliver(ctx, stored, wanted)
-	if err != nil {
+	if errors.Is(err, source.ErrPending) {
+		return ctrl.Result{}, nil
+	} else if err != nil {
 		return ctrl.Result{}, err
 	}
 	var result ctrl.Result

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -55,6 +56,9 @@ func (r *reconciler) deliver(ctx context.Context, stored *config, wanted []compo
 	switch empty := len(content.Objects)+len(content.Releases) == 0; {
 	case err != nil:
 		return delivery.Summary{}, err
+	case held != nil && errors.Is(held.fault, source.ErrPending):
+		// As after a restart. Saying so would be a write that the next pass undoes.
+		return delivery.Summary{}, source.ErrPending
 	case held != nil:
 		plan.Content, plan.SourceErr = nil, held.fault
 	case empty && selection.Err != nil:
