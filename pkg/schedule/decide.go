@@ -17,6 +17,8 @@ type Result struct {
 	// Held lists, sorted, the clusters that were chosen and are now left out only because they are offline.
 	// What was placed on them must stay.
 	Held []string
+	// StandIns lists, sorted, the chosen or held clusters that have another's place until that one is back.
+	StandIns []string
 	// Obstacles are the taints and conditions, sorted, that keep out clusters which otherwise match.
 	Obstacles []string
 	// Expires is when a toleration or a score that counted lapses. It is zero if time alone changes nothing.
@@ -54,7 +56,9 @@ func (p *Policy) Decide(inv *Inventory, state State) Result {
 	v := &view{Inventory: inv, now: state.Now}
 	candidates, result := p.filter(v, state)
 	p.rank(v, state, candidates)
-	result.Groups = p.group(v, p.choose(state, candidates))
+	chosen := p.choose(state, candidates)
+	result.StandIns = p.standIns(state, chosen, result.Held)
+	result.Groups = p.group(v, chosen)
 	result.Expires = v.expiry
 	return result
 }
@@ -97,6 +101,27 @@ func (p *Policy) choose(state State, ranked []*candidate) []*candidate {
 		return p.spread(state, ranked)
 	}
 	return ranked[:p.wanted(len(ranked))]
+}
+
+// standIns takes the last of the newly chosen, one for each cluster that is held in its own right.
+func (p *Policy) standIns(state State, chosen []*candidate, held []string) []string {
+	if p.Count == nil {
+		return nil
+	}
+	var names []string
+	for _, name := range held {
+		if state.StandIns.Has(name) {
+			names = append(names, name)
+		}
+	}
+	vacancies := len(held) - len(names)
+	for _, c := range slices.Backward(chosen) {
+		if vacancies > 0 && (!state.placed(c.Name) || state.StandIns.Has(c.Name)) {
+			names, vacancies = append(names, c.Name), vacancies-1
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 func (p *Policy) group(v *view, chosen []*candidate) []Group {

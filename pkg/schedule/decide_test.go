@@ -94,7 +94,6 @@ func TestPlacements(t *testing.T) {
 		{name: "balance does not unsettle", spec: one, chosen: "b", load: map[string]int{"b": 9}, want: "b"},
 		{name: "heavy balance does", spec: one + weigh("builtIn: Balance", 2), chosen: "b", load: map[string]int{"b": 9}, want: "a"},
 		{name: "back from an outage", spec: one, held: "c", want: "c"},
-		{name: "its stand-in stays", spec: one, held: "a", chosen: "c", want: "c"},
 		{name: "most CPU", spec: one + weigh("builtIn: ResourceAllocatableCPU", 1), want: "b"},
 		{name: "least memory", spec: one + weigh("builtIn: ResourceAllocatableMemory", -1), want: "b"},
 		{name: "add-on", spec: one + weigh("type: AddOn, addOn: {resourceName: usage, scoreName: gpu}", 1), want: "b | expires 10m0s"},

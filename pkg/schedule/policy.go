@@ -82,8 +82,8 @@ type GroupRule struct {
 // State is what a decision depends on besides the policy and the inventory.
 type State struct {
 	Now time.Time
-	// Chosen and Held are the policy's last result.
-	Chosen, Held sets.Set[string]
+	// Chosen, Held and StandIns are the policy's last result.
+	Chosen, Held, StandIns sets.Set[string]
 	// Load counts for each cluster the policies that chose it, this one included.
 	Load map[string]int
 }

@@ -90,7 +90,7 @@ func drawPolicy(t *rapid.T) *schedule.Policy {
 
 // after returns the state that follows a result.
 func after(state schedule.State, r schedule.Result) schedule.State {
-	next := schedule.State{Now: state.Now, Chosen: sets.New(r.Names()...), Held: sets.New(r.Held...), Load: maps.Clone(state.Load)}
+	next := schedule.State{Now: state.Now, Chosen: sets.New(r.Names()...), Held: sets.New(r.Held...), StandIns: sets.New(r.StandIns...), Load: maps.Clone(state.Load)}
 	for name := range state.Chosen {
 		next.Load[name]--
 	}
@@ -142,6 +142,34 @@ func TestChoicesAreSteady(t *testing.T) {
 			if !has(inv.Get(name), clusterv1.TaintEffectPreferNoSelect) {
 				t.Fatalf("%s lost its place", name)
 			}
+		}
+	})
+}
+
+func TestOutagesCostNoClusterItsPlace(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		clusters, state := drawFleet(t)
+		for _, c := range clusters {
+			c.Taints = nil
+		}
+		p := drawPolicy(t)
+		p.Weights.Properties, state.Chosen = nil, nil
+		first := p.Decide(schedule.NewInventory(clusters...), state)
+		state = after(state, first)
+		for range 3 {
+			inv := schedule.NewInventory()
+			for _, c := range clusters {
+				struck := *c
+				if pick(t, "offline", false, true) {
+					struck.Taints = []clusterv1.Taint{{Key: clusterv1.ManagedClusterTaintUnreachable, Effect: clusterv1.TaintEffectNoSelect}}
+				}
+				inv.Put(&struck)
+			}
+			state = after(state, p.Decide(inv, state))
+		}
+		// Spreading may move a cluster to restore the balance.
+		if last := p.Decide(schedule.NewInventory(clusters...), state); len(p.Spread) == 0 && !slices.Equal(first.Names(), last.Names()) {
+			t.Fatalf("%v were chosen before the outages, and %v after", first.Names(), last.Names())
 		}
 	})
 }

@@ -56,11 +56,11 @@ func (p *Policy) rank(v *view, state State, candidates []*candidate) {
 func (w Weights) history(state State, name string, busiest int) int64 {
 	var steady int64
 	switch {
-	case state.Chosen.Has(name):
-		steady = maxScore
-	case state.Held.Has(name):
-		// Back from an outage, it beats a newcomer but not the cluster that took its place.
+	case state.StandIns.Has(name):
+		// It beats a newcomer, but not a cluster that is back from its outage.
 		steady = maxScore / 2
+	case state.placed(name):
+		steady = maxScore
 	}
 	balance := int64(maxScore)
 	// Unless it outweighs Steady, Balance steers only new choices. Otherwise each policy's decision would unsettle

@@ -29,7 +29,7 @@ func (p *Policy) spread(state State, ranked []*candidate) []*candidate {
 	wanted := p.wanted(len(ranked))
 	kept := newLayout(p.Spread, ranked)
 	for rank, c := range ranked[:wanted] {
-		if p.Weights.Steady > 0 && state.Chosen.Has(c.Name) {
+		if p.Weights.Steady > 0 && state.placed(c.Name) {
 			kept.take(rank)
 		}
 	}

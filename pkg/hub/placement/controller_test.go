@@ -78,7 +78,7 @@ func (s *scene) await(ref placement.Ref, want string) {
 		}
 		got := strings.Join(words, " ")
 		if prefix, open := strings.CutSuffix(want, "…"); err != nil || got != want && (!open || !strings.HasPrefix(got, prefix)) {
-			return fmt.Errorf("%s gives %q (%v), want %q", ref, got, err, want)
+			return fmt.Errorf("%s gives %q (%w), want %q", ref, got, err, want)
 		}
 		return nil
 	})
@@ -175,6 +175,18 @@ func TestDoubtNeverDeselects(t *testing.T) {
 	s.await(s.ref("p"), "d1 d2 doubt Placement doubt/p is misconfigured…")
 	s.place("p", `predicates: [{requiredClusterSelector: {celSelector: {celExpressions: ["managedCluster.metadata.name == 'd2'"]}}}]`)
 	s.await(s.ref("p"), "d2")
+}
+
+func TestAClusterThatReturnsTakesItsPlaceBack(t *testing.T) {
+	s := newScene(t, "return", "r2", "r3")
+	s.place("p", "numberOfClusters: 2")
+	s.await(s.ref("p"), "r2 r3")
+	s.cluster("r1", "", "")
+	s.cluster("r2", "", unreachable(time.Now()))
+	s.await(s.ref("p"), "r1 r3 held r2")
+	s.restart()
+	s.cluster("r2", "", "")
+	s.await(s.ref("p"), "r2 r3")
 }
 
 func TestNoWatcherSeesAClusterVanish(t *testing.T) {

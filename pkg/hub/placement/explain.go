@@ -88,7 +88,7 @@ func (p *Preview) Read(ctx context.Context, ref Ref) (Selection, error) {
 		}
 	}
 	result := p.fleet.decide(ref, policy, time.Now())
-	s := Selection{Held: result.Held, SpecHash: specHash(o)}
+	s := Selection{Held: result.Held, StandIns: result.StandIns, SpecHash: specHash(o)}
 	for i, group := range result.Groups {
 		names := schedule.Result{Groups: []schedule.Group{group}}.Names()
 		s.Groups = append(s.Groups, Group{Index: i, Name: group.Name, Clusters: names})

@@ -26,8 +26,8 @@ type fleet struct {
 
 type standing struct {
 	// policy is nil while the owner is not being scheduled here.
-	policy       *schedule.Policy
-	chosen, held sets.Set[string]
+	policy                 *schedule.Policy
+	chosen, held, standIns sets.Set[string]
 	// pages are the names last written, which the cache may not have yet.
 	pages []string
 }
@@ -61,7 +61,7 @@ func (f *fleet) recall(ctx context.Context, c client.Reader) error {
 	}
 	for ref := range pages {
 		s := selectionOf(ref, pages[ref])
-		f.record(ref, s.Clusters(), s.Held)
+		f.record(ref, s.Clusters(), s.Held, s.StandIns)
 	}
 	f.recalled = true
 	return nil
@@ -123,7 +123,7 @@ func (f *fleet) decide(ref Ref, policy *schedule.Policy, now time.Time) outcome 
 	s := f.standing(ref)
 	result := policy.Decide(f.inventory, f.state(s, now))
 	s.policy = policy
-	f.record(ref, result.Names(), result.Held)
+	f.record(ref, result.Names(), result.Held, result.StandIns)
 	return outcome{Result: result, setsEmpty: len(result.Groups) == 0 && !f.inventory.HasMembers(policy.Sets)}
 }
 
@@ -139,13 +139,13 @@ func (f *fleet) freeze(ref Ref, s Selection) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.standing(ref).policy = nil
-	f.record(ref, s.Clusters(), s.Held)
+	f.record(ref, s.Clusters(), s.Held, s.StandIns)
 }
 
 func (f *fleet) forget(ref Ref) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.record(ref, nil, nil)
+	f.record(ref, nil, nil, nil)
 	delete(f.owners, ref)
 }
 
@@ -159,7 +159,7 @@ func (f *fleet) standing(ref Ref) *standing {
 }
 
 func (f *fleet) state(s *standing, now time.Time) schedule.State {
-	return schedule.State{Now: now, Chosen: s.chosen, Held: s.held, Load: f.load}
+	return schedule.State{Now: now, Chosen: s.chosen, Held: s.held, StandIns: s.standIns, Load: f.load}
 }
 
 func (f *fleet) scheduled(affected func(*standing) bool) []Ref {
@@ -172,7 +172,7 @@ func (f *fleet) scheduled(affected func(*standing) bool) []Ref {
 	return refs
 }
 
-func (f *fleet) record(ref Ref, chosen, held []string) {
+func (f *fleet) record(ref Ref, chosen, held, standIns []string) {
 	s := f.standing(ref)
 	for name := range s.chosen {
 		if f.load[name]--; f.load[name] == 0 {
@@ -182,5 +182,5 @@ func (f *fleet) record(ref Ref, chosen, held []string) {
 	for _, name := range chosen {
 		f.load[name]++
 	}
-	s.chosen, s.held = sets.New(chosen...), sets.New(held...)
+	s.chosen, s.held, s.standIns = sets.New(chosen...), sets.New(held...), sets.New(standIns...)
 }

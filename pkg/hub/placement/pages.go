@@ -12,6 +12,9 @@ import (
 
 const pageSize = 100
 
+// reasonStandIn marks a stand-in's decision, so that it gives way even after a restart.
+const reasonStandIn = "StandIn"
+
 // page is a PlacementDecision as it should be.
 type page struct {
 	name       string
@@ -30,11 +33,17 @@ func paginate(ref Ref, result schedule.Result) []*page {
 		p.name = fmt.Sprintf("%s-decision-%d", ref.Name, len(pages)+1)
 		pages = append(pages, &p)
 	}
+	reason := func(name string, usual schedule.Reason) string {
+		if _, standsIn := slices.BinarySearch(result.StandIns, name); standsIn {
+			return reasonStandIn
+		}
+		return string(usual)
+	}
 	for i, group := range result.Groups {
 		for choices := range slices.Chunk(group.Choices, pageSize) {
 			p := page{groupIndex: i, groupName: group.Name}
 			for _, c := range choices {
-				p.decisions = append(p.decisions, clusterv1beta1.ClusterDecision{ClusterName: c.Name, Score: c.Score})
+				p.decisions = append(p.decisions, clusterv1beta1.ClusterDecision{ClusterName: c.Name, Score: c.Score, Reason: reason(c.Name, "")})
 			}
 			add(p)
 		}
@@ -45,7 +54,7 @@ func paginate(ref Ref, result schedule.Result) []*page {
 	for i, names := range slices.Collect(slices.Chunk(result.Held, pageSize)) {
 		p := &page{name: fmt.Sprintf("%s-held-%d", ref.Name, i+1), held: true}
 		for _, name := range names {
-			p.decisions = append(p.decisions, clusterv1beta1.ClusterDecision{ClusterName: name, Reason: string(schedule.Offline)})
+			p.decisions = append(p.decisions, clusterv1beta1.ClusterDecision{ClusterName: name, Reason: reason(name, schedule.Offline)})
 		}
 		pages = append(pages, p)
 	}

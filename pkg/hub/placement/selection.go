@@ -66,6 +66,8 @@ type Selection struct {
 	Groups []Group
 	// Held lists, sorted, the clusters that were dropped only for being offline. What was placed on them must stay.
 	Held []string
+	// StandIns lists, sorted, the chosen or held clusters that have a held cluster's place until that one is back.
+	StandIns []string
 	// Doubt says why the selection may be incomplete or out of date: its owner is missing, misconfigured or being
 	// scheduled. While it is set, nothing may be removed from a cluster for not being listed.
 	Doubt string
@@ -155,9 +157,12 @@ func selectionOf(ref Ref, pages []*clusterv1beta1.PlacementDecision) Selection {
 	})
 	_, heldBy := ref.labels()
 	var s Selection
-	chosen, held := sets.New[string](), sets.New[string]()
+	chosen, held, standIns := sets.New[string](), sets.New[string](), sets.New[string]()
 	for _, page := range pages {
 		for _, d := range page.Status.Decisions {
+			if d.Reason == reasonStandIn {
+				standIns.Insert(d.ClusterName)
+			}
 			switch {
 			case d.ClusterName == "" || chosen.Has(d.ClusterName):
 			case page.Labels[heldBy] != "":
@@ -172,6 +177,6 @@ func selectionOf(ref Ref, pages []*clusterv1beta1.PlacementDecision) Selection {
 			}
 		}
 	}
-	s.Held = sets.List(held.Difference(chosen))
+	s.Held, s.StandIns = sets.List(held.Difference(chosen)), sets.List(standIns)
 	return s
 }
