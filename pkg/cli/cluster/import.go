@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -114,7 +115,7 @@ func (o *importOptions) manifests(ctx context.Context, hub client.Client) ([]*un
 				return "", err
 			}
 		}
-		return "axle-hub to publish Secret " + importer.SecretKey(o.name).String(), refused(cluster)
+		return "axle-hub to publish Secret " + importer.SecretKey(o.name).String(), errors.Join(refused(cluster), importer.Unpublished(cluster))
 	})
 	if err != nil {
 		return nil, err

@@ -73,7 +73,7 @@ func (r *approver) consider(ctx context.Context, cluster *clusterv1.ManagedClust
 	agent, invalid := join.Applicant(csr)
 	if invalid != nil {
 		r.warn(cluster, csr, "InvalidCertificateRequest", invalid.Error())
-		return nil //nolint:nilerr // A request cannot be edited, so there is nothing to retry.
+		return nil // A request cannot be edited, so there is nothing to retry.
 	}
 	requester := csr.Spec.Username
 	trusted := slices.Contains(r.trusted, requester)

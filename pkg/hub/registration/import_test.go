@@ -2,6 +2,8 @@ package registration_test
 
 import (
 	"errors"
+	"fmt"
+	"net/url"
 	"os"
 	"slices"
 	"testing"
@@ -111,9 +113,15 @@ func TestAnAutoImportSecretIsCheckedUsedAndDeleted(t *testing.T) {
 	h.AwaitCondition(t, cluster, importer.Condition, "False", "names a program or a file")
 
 	token := h.ServiceAccount(t, "open-cluster-management", "axle-hub").BearerToken
-	secret := h.Apply(t, text, `kubeconfig: "", server: "`+h.Config.Host+`", token: "`+token+`\n"`)[0]
-	h.awaitAgent(t, klusterlet, "auto")
-	h.AwaitGone(t, secret)
+	credential := `kubeconfig: "", server: "` + h.Config.Host + `", token: "` + token + `\n"`
+	h.Apply(t, text, credential)
+	h.AwaitCondition(t, cluster, importer.Condition, "False", "unknown authority", "ca.crt", "insecure-skip-tls-verify")
+	for _, trust := range []string{`insecure-skip-tls-verify: "true"`, fmt.Sprintf("ca.crt: %q", h.bootstrap(t, "auto").CAData)} {
+		h.vacate(t)
+		secret := h.Apply(t, text, credential+", "+trust)[0]
+		h.awaitAgent(t, klusterlet, "auto")
+		h.AwaitGone(t, secret)
+	}
 	h.AwaitCondition(t, cluster, importer.Condition, "False", "ManagedClusterImporting")
 
 	twin := h.admit(t, "auto-twin")
@@ -168,6 +176,26 @@ func TestTheHubImportsItselfAndUpgradesItsAgent(t *testing.T) {
 	h.await(t, klusterlet, func() bool { return klusterlet.Spec.Template.Spec.Containers[0].Image == "axle:next" })
 	testbed.Must(t, h.Client.Delete(t.Context(), cluster))
 	h.AwaitGone(t, cluster)
+}
+
+func TestAHubInAPodHandsItsServiceAddressOnlyToItself(t *testing.T) {
+	server, err := url.Parse(shared(t).Config.Host)
+	testbed.Must(t, err)
+	t.Setenv("KUBERNETES_SERVICE_HOST", server.Hostname())
+	t.Setenv("KUBERNETES_SERVICE_PORT", server.Port())
+	h := startHub(t)
+	klusterlet, remote := h.vacate(t), h.admit(t, "remote")
+	h.AwaitCondition(t, remote, importer.Condition, "False", "ManagedClusterImportFailed", "--hub-url")
+	own := h.Apply(t, `{apiVersion: cluster.open-cluster-management.io/v1, kind: ManagedCluster, metadata: {name: own, labels: {local-cluster: "true"}}, spec: {hubAcceptsClient: true}}`)[0]
+	h.awaitAgent(t, klusterlet, "own")
+	testbed.Must(t, h.Client.Delete(t.Context(), own))
+	if importer.Unpublished(remote) == nil || h.refresh(t, &corev1.Secret{ObjectMeta: in("remote", "remote-import")}) == nil {
+		t.Error("another cluster was given the Service's address")
+	}
+	h.stop()
+	h.start(t, importer.Options{HubURL: h.Config.Host})
+	h.importSecret(t, "remote")
+	h.AwaitCondition(t, remote, importer.Condition, "False", "ManagedClusterWaitForImporting")
 }
 
 func TestImportAndSyncImportsAgainWhenTheManifestsChange(t *testing.T) {

@@ -76,9 +76,9 @@ func merge(format string, args ...any) client.Patch {
 	return client.RawPatch(types.MergePatchType, fmt.Appendf(nil, format, args...))
 }
 
-func (h *hub) patch(t *testing.T, obj client.Object, format string, args ...any) {
+func (h *hub) patch(t *testing.T, obj client.Object, patch string) {
 	t.Helper()
-	testbed.Must(t, h.Client.Patch(t.Context(), obj, merge(format, args...)))
+	testbed.Must(t, h.Client.Patch(t.Context(), obj, merge("%s", patch)))
 }
 
 // await refreshes obj until it exists and holds is true.

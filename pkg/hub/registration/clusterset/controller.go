@@ -117,7 +117,7 @@ func (r *sets) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result
 func (r *sets) emptiness(ctx context.Context, set *clusterv1beta2.ManagedClusterSet) (metav1.Condition, error) {
 	rule, invalid := schedule.NewSet(set)
 	if invalid != nil {
-		//nolint:nilerr // Only an edit mends a selector.
+		// Only an edit mends a selector.
 		return metav1.Condition{Status: metav1.ConditionUnknown, Reason: "InvalidSelector", Message: kube.Message(invalid.Error())}, nil
 	}
 	clusters := &clusterv1.ManagedClusterList{}

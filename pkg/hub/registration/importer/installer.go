@@ -97,7 +97,11 @@ func (r *installer) Reconcile(ctx context.Context, cluster *clusterv1.ManagedClu
 	if err != nil {
 		return ctrl.Result{}, err
 	}
-	if fault := checkAnnotations(cluster); fault != nil {
+	fault := checkAnnotations(cluster)
+	if !r.reachableFrom(cluster) && !join.Available(cluster) {
+		fault = errNoHubURL
+	}
+	if fault != nil {
 		return ctrl.Result{}, r.report(ctx, cluster, func() { note(cluster, ReasonFailed, fault.Error()) })
 	}
 	if len(sources) == 0 || metav1.HasAnnotation(cluster.ObjectMeta, disableAnnotation) {
@@ -174,7 +178,7 @@ func (r *installer) install(ctx context.Context, cluster *clusterv1.ManagedClust
 	}
 	// First, so that a cluster that cannot be reached costs the hub no write.
 	if err := CheckVacant(ctx, spoke, cluster.Name); err != nil {
-		return err
+		return adviseOnTrust(err)
 	}
 	token, _, err := r.token(ctx, cluster)
 	if err != nil {

@@ -94,8 +94,16 @@ func (i *issuer) token(ctx context.Context, cluster *clusterv1.ManagedCluster) (
 	return request.Status, account, nil
 }
 
+// reachableFrom tells whether the hub has an address that a cluster's agent can use.
+func (i *issuer) reachableFrom(cluster *clusterv1.ManagedCluster) bool {
+	return !i.endpoint.internal || cluster.Labels[selfLabel] == "true"
+}
+
 func (i *issuer) objects(cluster *clusterv1.ManagedCluster, token, spokeURL string) ([]*unstructured.Unstructured, error) {
-	bootstrap, err := i.endpoint.Kubeconfig(token)
+	if !i.reachableFrom(cluster) {
+		return nil, errNoHubURL
+	}
+	bootstrap, err := i.endpoint.kubeconfig(token)
 	if err != nil {
 		return nil, err
 	}

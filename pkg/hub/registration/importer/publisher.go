@@ -16,7 +16,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/axlefleet/axle/deploy"
 	"github.com/axlefleet/axle/pkg/join"
 	"github.com/axlefleet/axle/pkg/kube"
 )
@@ -67,8 +66,8 @@ func cachedSecret(ctx context.Context, cache client.Reader, key client.ObjectKey
 
 // Reconcile writes the import Secret if it is missing, out of date or in the last fifth of its token's life.
 func (r *publisher) Reconcile(ctx context.Context, cluster *clusterv1.ManagedCluster) (ctrl.Result, error) {
-	if !importable(cluster) || shape(&deploy.Klusterlet{}, cluster) != nil {
-		// The installer reports a bad annotation, and the last good manifests stay.
+	if !importable(cluster) || !r.reachableFrom(cluster) || !shapeable(cluster) {
+		// The installer reports the fault, and the last good manifests stay.
 		return ctrl.Result{}, nil
 	}
 	key := SecretKey(cluster.Name)

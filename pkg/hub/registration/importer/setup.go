@@ -7,11 +7,13 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"net"
 	"net/url"
 	"os"
 	"time"
 
 	"github.com/spf13/pflag"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
@@ -57,15 +59,22 @@ type Options struct {
 
 // AddFlags registers the options as flags.
 func (o *Options) AddFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&o.HubURL, "hub-url", o.HubURL, "the hub's API server as clusters reach it (default: the kubeconfig's server)")
+	flags.StringVar(&o.HubURL, "hub-url", o.HubURL, "the hub's API server as clusters reach it (default: the kubeconfig's server; a hub in a pod needs it to import other clusters)")
 	flags.StringVar(&o.HubCAFile, "hub-ca-file", o.HubCAFile, "PEM file of the authorities that sign --hub-url (default: the kubeconfig's)")
 	flags.StringVar(&o.HubProxyURL, "hub-proxy-url", o.HubProxyURL, "proxy through which clusters reach --hub-url")
 	flags.StringVar(&o.AgentImage, "agent-image", cmp.Or(o.AgentImage, version.Image()), "image of the klusterlet")
 	flags.DurationVar(&o.TokenLifetime, "bootstrap-token-lifetime", cmp.Or(o.TokenLifetime, defaultTokenLifetime), "how long the token in import manifests lasts")
 }
 
+var errNoHubURL = errors.New("axle-hub runs in a pod and knows no address at which other clusters reach it; start it with --hub-url, as axle init does")
+
 // Endpoint is how clusters reach the hub.
-type Endpoint struct{ cluster clientcmdapi.Cluster }
+type Endpoint struct {
+	cluster clientcmdapi.Cluster
+	// internal is set if the address is that of the hub's own kubernetes Service. On another cluster it would lead
+	// the agent, and its token, to that cluster's own API server.
+	internal bool
+}
 
 // Endpoint checks the options, and fills in what they leave out from the hub's own connection.
 func (o Options) Endpoint(own *rest.Config) (Endpoint, error) {
@@ -88,11 +97,19 @@ func (o Options) Endpoint(own *rest.Config) (Endpoint, error) {
 			return Endpoint{}, fmt.Errorf("--hub-ca-file: %s: %w", file, err)
 		}
 	}
-	return Endpoint{cluster}, nil
+	service := "https://" + net.JoinHostPort(os.Getenv("KUBERNETES_SERVICE_HOST"), os.Getenv("KUBERNETES_SERVICE_PORT"))
+	return Endpoint{cluster: cluster, internal: o.HubURL == "" && own.Host == service}, nil
 }
 
-// Kubeconfig is a bootstrap kubeconfig with the given token.
+// Kubeconfig is a bootstrap kubeconfig with the given token, for a cluster other than the hub's own.
 func (e Endpoint) Kubeconfig(token string) ([]byte, error) {
+	if e.internal {
+		return nil, errNoHubURL
+	}
+	return e.kubeconfig(token)
+}
+
+func (e Endpoint) kubeconfig(token string) ([]byte, error) {
 	return clientcmd.Write(join.Kubeconfig(&e.cluster, &clientcmdapi.AuthInfo{Token: token}))
 }
 
@@ -111,7 +128,7 @@ func Setup(mgr ctrl.Manager, options Options) error {
 	if issuer.lifetime < shortestTokenLifetime {
 		return fmt.Errorf("--bootstrap-token-lifetime: %s is under Kubernetes' limit of %s", issuer.lifetime, shortestTokenLifetime)
 	}
-	sample, err := issuer.manifests(&clusterv1.ManagedCluster{}, "")
+	sample, err := issuer.manifests(&clusterv1.ManagedCluster{ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{selfLabel: "true"}}}, "")
 	if err != nil {
 		return err
 	}

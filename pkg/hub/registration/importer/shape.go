@@ -69,6 +69,10 @@ func shape(agent *deploy.Klusterlet, cluster *clusterv1.ManagedCluster) error {
 	return err
 }
 
+func shapeable(cluster *clusterv1.ManagedCluster) bool {
+	return shape(&deploy.Klusterlet{}, cluster) == nil
+}
+
 // decode reads an annotation as its type, to check it, and as written, which keeps a patch's nulls and omissions.
 func decode(annotation, text string, typed, written any) error {
 	err := yaml.UnmarshalStrict([]byte(text), typed)

@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// AutoImportSecret, in a cluster's namespace, asks the hub to import it with the credential inside.
+// AutoImportSecret in a cluster's namespace asks the hub to import it with the credential inside.
 const AutoImportSecret = "auto-import-secret"
 
 const (

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"strings"
@@ -18,6 +19,9 @@ import (
 	"github.com/axlefleet/axle/pkg/join"
 	"github.com/axlefleet/axle/pkg/kube"
 )
+
+// insecureKey, beside server and token, waives the check of the server's certificate.
+const insecureKey = "insecure-skip-tls-verify"
 
 // CheckVacant fails if a cluster runs the original's agent, or Axle's under another name.
 func CheckVacant(ctx context.Context, spoke client.Reader, cluster string) error {
@@ -55,9 +59,20 @@ func connection(secret *corev1.Secret) (*rest.Config, error) {
 	if !strings.HasPrefix(server, "https://") {
 		return nil, errors.New("key server: not an https URL")
 	}
-	// ACM's Secrets name no authority, and ACM then verifies none.
-	authority := secret.Data[corev1.ServiceAccountRootCAKey]
-	return &rest.Config{Host: server, BearerToken: token, TLSClientConfig: rest.TLSClientConfig{CAData: authority, Insecure: len(authority) == 0}}, nil
+	trust := rest.TLSClientConfig{CAData: secret.Data[corev1.ServiceAccountRootCAKey], Insecure: strings.TrimSpace(string(secret.Data[insecureKey])) == "true"}
+	if trust.Insecure && len(trust.CAData) > 0 {
+		return nil, fmt.Errorf("keys %s and %s contradict each other; remove one", corev1.ServiceAccountRootCAKey, insecureKey)
+	}
+	return &rest.Config{Host: server, BearerToken: token, TLSClientConfig: trust}, nil
+}
+
+// adviseOnTrust adds the cure to an error that is about a cluster's certificate.
+func adviseOnTrust(err error) error {
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); !untrusted {
+		return err
+	}
+	return fmt.Errorf(`%w; give the cluster's authority in the Secret, as key %s or in its kubeconfig, or set %s: "true" to send the credential to an unverified server`,
+		err, corev1.ServiceAccountRootCAKey, insecureKey)
 }
 
 // selfContained reads a kubeconfig that someone else wrote, which must not make the hub run a program or send its files.

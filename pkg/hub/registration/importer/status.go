@@ -34,6 +34,14 @@ func progress(cluster *clusterv1.ManagedCluster) string {
 	return ""
 }
 
+// Unpublished returns an error if the hub has said that it will publish no manifests for a cluster until it is set up anew.
+func Unpublished(cluster *clusterv1.ManagedCluster) error {
+	if condition := meta.FindStatusCondition(cluster.Status.Conditions, Condition); condition != nil && condition.Message == kube.Message(errNoHubURL.Error()) {
+		return errNoHubURL
+	}
+	return nil
+}
+
 // NoteProgress records in a cluster's status that its import awaits someone, or has ended with a working agent.
 // A failure stands until the importer retries or its request is withdrawn.
 func NoteProgress(cluster *clusterv1.ManagedCluster) {
