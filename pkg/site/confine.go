@@ -30,6 +30,8 @@ func (r *renderer) confine(key Key, obj *unstructured.Unstructured, shared bool)
 		return errors.New("metadata.namespace is missing")
 	case !Reaches(r.ci, key.Namespace):
 		return errors.New("a site's objects must be in its own namespace, its cluster's, or that of a hostRef")
+	case !shared && !extra && trespasses(r.ci, key):
+		return fmt.Errorf("in the namespace of a hostRef, only templates in %s may render more than the objects of hosts", strings.Join(SharedNamespaces, " or "))
 	case key.GroupKind == secret && obj.Object["type"] == string(corev1.SecretTypeServiceAccountToken):
 		return errors.New("templates may not ask for a ServiceAccount's token")
 	}
@@ -61,4 +63,11 @@ func (r *renderer) confineCluster(obj *unstructured.Unstructured, shared bool) e
 func Reaches(ci *v1alpha1.ClusterInstance, namespace string) bool {
 	return namespace == ci.Namespace || namespace == ci.Spec.ClusterName ||
 		slices.ContainsFunc(ci.Spec.Nodes, func(node v1alpha1.NodeSpec) bool { return node.HostRef != nil && node.HostRef.Namespace == namespace })
+}
+
+// trespasses reports whether an object is in a namespace where the site's writer was checked only for the right to
+// make hosts, and is no part of a host.
+func trespasses(ci *v1alpha1.ClusterInstance, key Key) bool {
+	ofHost := key.Group == BareMetalHost.Group || key.Group == infraEnv.Group || key.GroupKind == nodePool
+	return !ofHost && key.Namespace != "" && key.Namespace != ci.Namespace && key.Namespace != ci.Spec.ClusterName
 }

@@ -15,6 +15,8 @@ import (
 // RestoreLabel is Velero's mark on what it restores.
 const RestoreLabel = "velero.io/restore-name"
 
+const missingHost = "is missing, and creating it again could reinstall a live host"
+
 var (
 	// installKinds start an installation when they are created.
 	installKinds = []schema.GroupKind{ClusterDeployment, agentClusterInstall, imageClusterInstall, HostedCluster}
@@ -57,6 +59,9 @@ type planner struct {
 	started, installed, specEdited bool
 	// restored sites may be live although their status does not say so.
 	restored bool
+	// mayScaleOut is set for an edit of a spec that was applied before. Nothing else adds a host to an installed site:
+	// the inventory forgets a missing host that is not rendered for a moment, and an adopted site has none.
+	mayScaleOut bool
 }
 
 // NewPlan compares a rendering with the live objects: those that it names, and those with the site's label.
@@ -68,6 +73,7 @@ func NewPlan(ci *v1alpha1.ClusterInstance, status *v1alpha1.ClusterInstanceStatu
 		started: started(ci, status), installed: Installed(status), specEdited: status.ObservedGeneration != ci.Generation,
 		restored: ci.Labels[RestoreLabel] != "",
 	}
+	p.mayScaleOut = p.specEdited && status.ObservedGeneration != 0
 	actions := make(map[Key]Action, len(rendering.Objects))
 	for _, object := range rendering.Objects {
 		actions[object.Key] = object.Action
@@ -94,13 +100,15 @@ func (p *planner) planMissing(object Object) {
 	existed := p.inventory.WasApplied(object.Key)
 	switch {
 	case existed && (p.started || p.restored) && slices.Contains(hostKinds, kind):
-		p.leave(object, "is missing, and creating it again could reinstall a live host")
+		p.leave(object, missingHost)
 	case existed && p.installed && kind == ManagedCluster:
 		p.leave(object, "is missing, and creating it again would undo a detach")
 	case p.installed && slices.Contains(installKinds, kind):
 		p.Refusals[object.Key] = "would install a live cluster again; use spec.reinstall for that"
 	case p.started && kind == BareMetalHost && p.twinOf(object) != "":
 		p.Refusals[object.Key] = fmt.Sprintf("is the same machine as %s and would reinstall it; restore the name, or prune that host first", p.twinOf(object))
+	case p.installed && kind == BareMetalHost && !p.mayScaleOut:
+		p.leave(object, missingHost)
 	default:
 		write := Write{Object: object}
 		if existed {
@@ -181,6 +189,8 @@ func (p *planner) refusal(object Object, l *Live, adopting bool) string {
 		return "belongs to ClusterInstance " + strings.Replace(owner, "_", "/", 1)
 	case l.GetDeletionTimestamp() != nil && !p.inventory.WasApplied(object.Key):
 		return "is still being deleted"
+	case adopting && trespasses(p.ci, object.Key):
+		return "exists already, and in the namespace of a hostRef a site takes over only the objects of hosts"
 	case adopting && object.Key.GroupKind == ManagedCluster && from != "" && from != "default" && to != "" && to != from:
 		return fmt.Sprintf("exists in cluster set %s; move it to %s first", from, to)
 	}

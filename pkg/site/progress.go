@@ -70,10 +70,15 @@ func TrackInstall(ci *v1alpha1.ClusterInstance, status *v1alpha1.ClusterInstance
 	}
 }
 
+// ReportsInstall tells whether an object is of a kind from which TrackInstall learns that a site is live.
+func ReportsInstall(key Key) bool {
+	return key.GroupKind == ClusterDeployment || key.GroupKind == HostedCluster
+}
+
 // installerOf prefers the object that is named after the cluster to one that a template has named otherwise.
 func installerOf(ci *v1alpha1.ClusterInstance, live map[Key]*Live) (found Key, installer *Live) {
 	for key, l := range live {
-		if key.GroupKind != ClusterDeployment && key.GroupKind != HostedCluster || l.owner() != "" && l.owner() != Owner(ci) {
+		if !ReportsInstall(key) || l.owner() != "" && l.owner() != Owner(ci) {
 			continue
 		}
 		named, best := key.Name == ci.Spec.ClusterName, found.Name == ci.Spec.ClusterName

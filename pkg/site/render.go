@@ -148,6 +148,10 @@ func (r *renderer) add(obj *unstructured.Unstructured, set *Templates, from temp
 	if err := r.decorate(&object, node); err != nil {
 		return fmt.Errorf("%s: %w", key, err)
 	}
+	// The hub writes with its own rights, which may pass the policy that keeps this label from the site's writer.
+	if key.GroupKind == ManagedCluster && obj.GetLabels()["local-cluster"] == "true" {
+		return fmt.Errorf("%s: the label local-cluster=true would give it an agent on the hub itself; remove it", key)
+	}
 	var identity any = obj.Object
 	if object.Volatile {
 		identity = []any{from.text, data}

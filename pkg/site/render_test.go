@@ -83,6 +83,8 @@ func TestTemplatesAreHeldToTheirSite(t *testing.T) {
 		`{apiVersion: v1, kind: Secret, metadata: {name: a}}`:                                                             "namespace is missing",
 		`{apiVersion: v1, kind: Secret, metadata: {name: a, namespace: edge}, type: kubernetes.io/service-account-token}`: "token",
 		`{apiVersion: external-secrets.io/v1, kind: ExternalSecret, metadata: {name: a, namespace: edge}}`:                "secret stores",
+		`{apiVersion: v1, kind: Secret, metadata: {name: auto-import-secret, namespace: hosts}}`:                          "in the namespace of a hostRef",
+		cluster + `{name: edge, labels: {local-cluster: "true"}}}`:                                                        "agent on the hub itself",
 		cluster + `{name: theirs}}`: "only the ManagedCluster of its clusterName",
 		inSet:                       "must be named in spec.extraLabels",
 		cluster + `{name: edge, labels: {a: true}}}`:                                           "quote numbers and booleans",

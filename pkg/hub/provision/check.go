@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -90,7 +91,9 @@ func (p *pass) findObjects(ctx context.Context, rendering *site.Rendering, ask b
 	faults, watched := map[site.Key]error{}, map[schema.GroupKind]error{}
 	for _, object := range rendering.Objects {
 		key := object.Key
-		if object.Action != site.Apply || p.live[key] != nil {
+		// Someone else makes a suppressed ClusterDeployment, and it still says whether the hosts are live.
+		witness := object.Action == site.Suppress && site.ReportsInstall(key)
+		if object.Action != site.Apply && !witness || p.live[key] != nil {
 			continue
 		}
 		err, known := watched[key.GroupKind]
@@ -102,9 +105,9 @@ func (p *pass) findObjects(ctx context.Context, rendering *site.Rendering, ask b
 			p.reads(coreKey("Namespace", "", key.Namespace))
 		}
 		if err == nil {
-			err = p.lookUp(ctx, object, ask || p.inventory.WasApplied(key) || site.Installed(p.status))
+			err = p.lookUp(ctx, object, ask || witness || p.inventory.WasApplied(key) || site.Installed(p.status))
 		}
-		if err != nil {
+		if err != nil && (!witness || !meta.IsNoMatchError(err)) {
 			faults[key] = err
 		}
 	}

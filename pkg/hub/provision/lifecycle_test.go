@@ -151,9 +151,6 @@ func (s *fixture) awaitReinstall(condition, reason string) {
 }
 
 func reinstall(s *fixture) {
-	allow := func(value string) {
-		s.Apply(s.t, `{apiVersion: v1, kind: ConfigMap, metadata: {name: siteconfig-operator-configuration, namespace: open-cluster-management}, data: {allowReinstalls: %q}}`, value)
-	}
 	request := func(generation string) {
 		s.edit(func(spec *v1alpha1.ClusterInstanceSpec) {
 			spec.Reinstall = &v1alpha1.ReinstallSpec{Generation: generation, PreservationMode: v1alpha1.PreserveClusterIdentity}
@@ -162,10 +159,10 @@ func reinstall(s *fixture) {
 	}
 	cluster, host := s.get("ManagedCluster"), s.get("BareMetalHost", "node1")
 	s.patch(host, `{"metadata": {"finalizers": ["metal3.io/deprovision"]}}`)
-	allow("false")
+	s.allowReinstalls(false)
 	request("second")
 	s.await(v1alpha1.ConditionApplied, "False", "reinstalls are off")
-	allow("true")
+	s.allowReinstalls(true)
 	s.awaitReinstall(v1alpha1.ConditionReinstallIdentity, v1alpha1.ReasonDataUnavailable)
 	s.secret("identity", "{"+v1alpha1.PreserveLabel+": cluster-identity}")
 	s.awaitReinstall(v1alpha1.ConditionReinstallDeleted, v1alpha1.ReasonInProgress)

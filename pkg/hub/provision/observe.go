@@ -95,7 +95,7 @@ func (p *pass) render(ctx context.Context) (*site.Rendering, error) {
 	p.succeed(v1alpha1.ConditionValidated, withNote("Validation succeeded", describe(shared)))
 	if broken != nil {
 		p.fail(v1alpha1.ConditionRendered, broken.Error())
-		return nil, nil //nolint:nilerr // Only an edit can fix it, and the templates are watched.
+		return nil, nil // Only an edit can fix it, and the templates are watched.
 	}
 	p.succeed(v1alpha1.ConditionRendered, withNote("Rendered templates", describeUnused(rendering.Unused)))
 	return rendering, nil

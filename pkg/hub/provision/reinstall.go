@@ -49,11 +49,12 @@ func (p *pass) reinstallRequested() bool {
 }
 
 // noteInitialReinstall takes as done the request that a site is created or restored with, as from Git after a reinstall.
+// Until a spec has been applied, nothing tells an old request from a new one, and the site's hosts may be live.
 func (p *pass) noteInitialReinstall() {
 	if !p.reinstallRequested() {
 		return
 	}
-	if p.ci.Generation == 1 || p.status.ObservedGeneration == 0 && len(p.live) == 0 {
+	if p.ci.Generation == 1 || p.status.ObservedGeneration == 0 {
 		status, generation := p.status.Reinstall, p.ci.Spec.Reinstall.Generation
 		status.ObservedGeneration = generation
 		// In the history, so that reverting to it later is refused.

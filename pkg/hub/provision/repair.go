@@ -29,8 +29,8 @@ func (b *repairBudget) spend(name siteName, key site.Key, now time.Time) {
 	if b.recent[name] == nil {
 		b.recent[name] = map[site.Key][]time.Time{}
 	}
-	times := append(b.recent[name][key], now)
-	b.recent[name][key] = times[max(len(times)-repairsAllowed, 0):]
+	times := b.recent[name][key]
+	b.recent[name][key] = append(times[max(len(times)+1-repairsAllowed, 0):], now)
 }
 
 // wait is how long an object's next repair is held back.
