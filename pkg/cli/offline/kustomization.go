@@ -159,8 +159,17 @@ func (k *kustomization) transformed() input {
 		return input{findings: listed.findings}
 	}
 	built := k.build(nil)
+	namesakes := map[[2]string][]manifest.Document{}
+	for _, d := range listed.documents {
+		key := [2]string{d.GetKind(), d.GetName()}
+		namesakes[key] = append(namesakes[key], d)
+	}
 	for i, d := range built.documents {
-		if origin, found := originOf(d, listed.documents); found {
+		candidates, kept := namesakes[[2]string{d.GetKind(), d.GetName()}]
+		if !kept {
+			candidates = listed.documents
+		}
+		if origin, found := originOf(d, candidates); found {
 			origin.Unstructured = d.Unstructured
 			built.documents[i] = origin
 		}
