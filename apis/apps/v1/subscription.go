@@ -170,7 +170,7 @@ const (
 	PhaseSubscribed        SubscriptionPhase = "Subscribed"
 	PhaseFailed            SubscriptionPhase = "Failed"
 	// PhasePreHookSuccessful keeps the spelling that scripts match.
-	PhasePreHookSuccessful SubscriptionPhase = "PreHookSucessful" //nolint:misspell // The API's own spelling.
+	PhasePreHookSuccessful SubscriptionPhase = "PreHookSucessful" // The API's own spelling.
 )
 
 // Conditions of a Subscription.

@@ -8,9 +8,10 @@ import (
 const (
 	// ClusterReportName is the name of the one report in a cluster's namespace.
 	ClusterReportName = "cluster"
-	// MaxReportedNamespaces bounds a report's namespaces, and MaxReportedTenants its tenants.
+	// MaxReportedNamespaces bounds a report's namespaces.
 	MaxReportedNamespaces = 4000
-	MaxReportedTenants    = 1000
+	// MaxReportedTenants bounds its tenants.
+	MaxReportedTenants = 1000
 )
 
 // The properties that an agent reports.

@@ -7,7 +7,7 @@ import (
 
 func init() { register(&RolloutPolicy{}, &RolloutPolicyList{}) }
 
-// RolloutPolicyAnnotation, on a delivered object, names a RolloutPolicy in its namespace.
+// RolloutPolicyAnnotation on a delivered object names a RolloutPolicy in its namespace.
 const RolloutPolicyAnnotation = "axlefleet.io/rollout-policy"
 
 // RolloutPolicy says how changes reach clusters, for the objects in its namespace

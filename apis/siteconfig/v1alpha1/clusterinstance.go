@@ -100,7 +100,7 @@ type ClusterInstanceSpec struct {
 
 	// ApiVIPs are the virtual addresses of the API server, at most one for each IP family.
 	// +kubebuilder:validation:MaxItems=2
-	ApiVIPs []string `json:"apiVIPs,omitempty"` //nolint:revive,staticcheck // Templates use this spelling.
+	ApiVIPs []string `json:"apiVIPs,omitempty"` //nolint:revive // Templates use this spelling.
 	// IngressVIPs are the virtual addresses of the ingress, at most one for each IP family.
 	// +kubebuilder:validation:MaxItems=2
 	IngressVIPs []string `json:"ingressVIPs,omitempty"`

@@ -12,7 +12,7 @@ const (
 	TenantLabel = "stakater.com/tenant"
 	// KindLabel on a namespace is the entry of the Tenant that it was made for.
 	KindLabel = "stakater.com/kind"
-	// HibernationExcludeAnnotation, "true" on a namespace, keeps it awake.
+	// HibernationExcludeAnnotation keeps a namespace awake while it is "true".
 	HibernationExcludeAnnotation = "hibernation.stakater.com/exclude"
 )
 
