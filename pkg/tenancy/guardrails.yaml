@@ -5,7 +5,7 @@
   - name: system
     expression: |-
       'system:nodes' in request.userInfo.groups ||
-      request.userInfo.username.matches('^system:(apiserver$|kube-|serviceaccount:(kube-|openshift))')
+      request.userInfo.username.matches('^system:(apiserver$|kube-|serviceaccount:(kube-system|openshift-infra):)')
   - name: privileged
     expression: |-
       request.userInfo.username == 'kube:admin' ||

@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
+	tenantv1beta3 "github.com/axlefleet/axle/apis/tenantoperator/v1beta3"
 	"github.com/axlefleet/axle/pkg/agent/applier"
 	"github.com/axlefleet/axle/pkg/kube"
 	"github.com/axlefleet/axle/pkg/tenancy"
@@ -29,8 +30,8 @@ var errTerminating = errors.New("it is being deleted")
 
 // gather makes or takes the namespaces that the set wants, and sorts those that it has into members and leaving.
 func (p *pass) gather(ctx context.Context) error {
-	present := slices.DeleteFunc(p.namespaces().List(), func(namespace *corev1.Namespace) bool {
-		return !slices.Contains(tenancy.SetsOf(namespace), p.set.Name)
+	present := p.namespaces().Where(func(namespace *corev1.Namespace) bool {
+		return tenancy.MarkedBy(p.set.Name, namespace) || p.tenant != nil && namespace.Labels[tenantv1beta3.TenantLabel] == p.tenant.Name
 	})
 	wishes := p.wishes(present)
 	for _, namespace := range present {

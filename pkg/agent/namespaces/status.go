@@ -19,8 +19,10 @@ import (
 
 const (
 	conditionReady = axlev1.RolloutReady
-	// patience is how long a wait lasts before it is worth a write. Most end sooner.
-	patience = 2 * time.Second
+	// patience is how long a wait lasts before it is worth a write. Most end sooner, even on a busy cluster.
+	patience = 10 * time.Second
+	// urgency is the same for a set that also has a fault to tell of.
+	urgency = time.Second
 )
 
 // finish reports a pass, or lets a set go that has nothing left.
@@ -41,7 +43,11 @@ func (p *pass) finish(ctx context.Context, err error) error {
 	} else if p.waitingSince.IsZero() {
 		p.waitingSince = time.Now()
 	}
-	switch wait := patience - time.Since(p.waitingSince); {
+	limit := patience
+	if len(p.faults) > 0 {
+		limit = urgency
+	}
+	switch wait := limit - time.Since(p.waitingSince); {
 	case wait > 0 && err == nil:
 		p.queue.AddAfter(p.set.Name, wait)
 		return nil

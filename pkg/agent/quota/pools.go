@@ -5,10 +5,11 @@ package quota
 import (
 	"context"
 	"errors"
-	"slices"
+	"strings"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/axlefleet/axle/pkg/agent/mirror"
@@ -82,6 +83,8 @@ func (p *Pools) Set(tenant string, budget Budget) {
 	defer p.mu.Unlock()
 	if p.pools[tenant] == nil {
 		p.pools[tenant] = &pool{}
+	} else if equality.Semantic.DeepEqual(p.pools[tenant].budget, budget) {
+		return
 	}
 	p.pools[tenant].budget = budget
 	p.queue.Add(tenant)
@@ -143,7 +146,10 @@ func holderOf(quota *corev1.ResourceQuota) tenancy.Holder {
 }
 
 func (p *Pools) sharesOf(tenant string) []*corev1.ResourceQuota {
-	return slices.DeleteFunc(p.quotas.List(), func(quota *corev1.ResourceQuota) bool { return quota.Labels[tenancy.PoolLabel] != tenant })
+	return p.quotas.Where(func(quota *corev1.ResourceQuota) bool {
+		// The name settles it for nearly all, and is much quicker to read.
+		return strings.HasPrefix(quota.Name, tenant) && quota.Labels[tenancy.PoolLabel] == tenant
+	})
 }
 
 func (p *Pools) quotaChanged(before, after *corev1.ResourceQuota) {

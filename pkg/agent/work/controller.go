@@ -69,9 +69,9 @@ func (c *controller) converge(ctx context.Context, work *workv1.ManifestWork, ap
 	return cmp.Or(err, results.Err())
 }
 
-// unreported is true of a Release that is about to say how it went.
+// unreported is true of a Release or a NamespaceSet that is about to say how it went.
 func unreported(r applier.Result) bool {
-	return r.IsRelease() && r.Live != nil && !applier.Reported(r.Live)
+	return r.Group == axlev1.GroupVersion.Group && r.Live != nil && !applier.Reported(r.Live)
 }
 
 // prune removes what the work no longer lists, and records what it holds.

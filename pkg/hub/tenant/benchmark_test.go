@@ -70,7 +70,7 @@ func BenchmarkGrowToTheWholePool(b *testing.B) {
 }
 
 // Each iteration is one tenant of five namespaces: run it with -benchtime 500x.
-// of-floor is the rate over that at which the same objects are created directly, with no Axle running.
+// of-creation is the rate over that at which a bare server takes the same objects; of-floor also waits for their quotas to be in force.
 func BenchmarkManyTenants(b *testing.B) {
 	if b.N == 1 {
 		return
@@ -78,7 +78,17 @@ func BenchmarkManyTenants(b *testing.B) {
 	f := benchFleet(b)
 	f.stop()
 	bare := testbed.Start(b)
-	floor := timeEach(f, b.N, func(name string) error { return createDirectly(f, bare, name) })
+	began := time.Now()
+	created := timeEach(f, b.N, func(name string) error { return createDirectly(f, bare, name) })
+	testbed.Eventually(b, func() error {
+		var quotas corev1.ResourceQuotaList
+		err := bare.Client.List(b.Context(), &quotas)
+		if slices.ContainsFunc(quotas.Items, func(quota corev1.ResourceQuota) bool { return len(quota.Status.Hard) == 0 }) {
+			return errors.New("a quota is not in force")
+		}
+		return err
+	})
+	floor := time.Since(began)
 	bare.Stop()
 	f.start()
 
@@ -86,7 +96,7 @@ func BenchmarkManyTenants(b *testing.B) {
 	timeEach(f, b.N, func(name string) error {
 		return f.hub.Client.Create(b.Context(), &tenantv1beta3.Tenant{ObjectMeta: in("", name), Spec: benchSpec()})
 	})
-	for ready := 0; ready < b.N+1; time.Sleep(250 * time.Millisecond) {
+	for ready := 0; ready < b.N+1; time.Sleep(500 * time.Millisecond) {
 		var tenants tenantv1beta3.TenantList
 		testbed.Must(b, f.hub.Client.List(b.Context(), &tenants))
 		ready = len(slices.DeleteFunc(tenants.Items, func(t tenantv1beta3.Tenant) bool { return !meta.IsStatusConditionTrue(t.Status.Conditions, "Ready") }))
@@ -94,7 +104,7 @@ func BenchmarkManyTenants(b *testing.B) {
 	b.StopTimer()
 	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "tenants/s")
 	b.ReportMetric(floor.Seconds()/b.Elapsed().Seconds(), "of-floor")
-	b.Log(f.hub.Writes(b))
+	b.ReportMetric(created.Seconds()/b.Elapsed().Seconds(), "of-creation")
 }
 
 func benchSpec() tenantv1beta3.TenantSpec {

@@ -3,6 +3,7 @@ package tenant_test
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -11,6 +12,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -171,4 +173,24 @@ func TestAFleetLimitIsSharedOutAcrossClusters(t *testing.T) {
 
 	testbed.Must(t, f.hub.Client.DeleteAllOf(t.Context(), &corev1.Pod{}, client.InNamespace("wide-app")))
 	pods.awaitExactly(f, 9)
+}
+
+func TestAnAgentNeedsNoClusterReport(t *testing.T) {
+	f := newFleet(t)
+	f.stop()
+	// A stock hub gives an agent no right to one.
+	role := &rbacv1.ClusterRole{ObjectMeta: in("", "axle:agent")}
+	f.exists(f.hub, role)
+	shipped := slices.Clone(role.Rules)
+	role.Rules = slices.DeleteFunc(role.Rules, func(rule rbacv1.PolicyRule) bool { return slices.Contains(rule.Resources, "clusterreports") })
+	testbed.Must(t, f.hub.Client.Update(t.Context(), role))
+	f.awaitAccess(f.hub, "agent-"+remote, "get", "clusterreports.axlefleet.io", remote, false)
+	f.start()
+	f.quota("stock", "")
+	stock := f.tenant("stock", "quota: stock", onRemote, "namespaces: {withTenantPrefix: [app]}")
+	f.awaitReady(stock)
+
+	role.Rules = shipped
+	testbed.Must(t, f.hub.Client.Update(t.Context(), role))
+	await(f, f.hub, stock, func() []string { return stock.Status.DeployedNamespaces }, []string{"stock-app"})
 }
