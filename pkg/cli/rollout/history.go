@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 	"k8s.io/cli-runtime/pkg/printers"
 
-	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
 	"github.com/axlefleet/axle/pkg/cli/command"
+	"github.com/axlefleet/axle/pkg/rollout/steer"
 )
 
 func history(env *command.Env) *cobra.Command {
@@ -42,27 +42,10 @@ func history(env *command.Env) *cobra.Command {
 		for _, r := range rollouts {
 			for _, revision := range r.Status.History {
 				age := duration.HumanDuration(time.Since(revision.Started.Time))
-				row(describe(r.Spec.Owner), fmt.Sprint(revision.Number), revision.Revision, age, outcome(&r, revision))
+				row(describe(r.Spec.Owner), fmt.Sprint(revision.Number), revision.Revision, age, steer.Outcome(&r, revision))
 			}
 		}
 		return table.Flush()
 	}
 	return cmd
-}
-
-func outcome(r *axlev1.Rollout, revision axlev1.RolloutRevision) string {
-	pin, newest := r.Pin(), revision.Number == r.Status.Newest().Number
-	switch {
-	case pin != nil && pin.To == revision.Number:
-		return "Current (pinned)"
-	case pin == nil && newest:
-		return "Current"
-	case revision.Failure != "":
-		return "RolledBack: " + revision.Failure
-	case newest:
-		return "Undone"
-	case revision.Succeeded != nil:
-		return "Succeeded"
-	}
-	return "Unfinished"
 }

@@ -122,15 +122,6 @@ func describe(owner axlev1.RolloutOwner) string {
 	return strings.ToLower(owner.Kind) + "/" + owner.Name
 }
 
-// hint is a command that acts on a rollout.
-func hint(verb string, r *axlev1.Rollout) string {
-	text := "axle rollout " + verb + " " + describe(r.Spec.Owner)
-	if r.Spec.Owner.Namespace != "" {
-		text += " -n " + r.Spec.Owner.Namespace
-	}
-	return text
-}
-
 // complete offers the objects that have a rollout.
 func complete(env *command.Env) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {

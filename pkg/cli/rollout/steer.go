@@ -2,10 +2,7 @@ package rollout
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,16 +11,11 @@ import (
 
 	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
 	"github.com/axlefleet/axle/pkg/cli/command"
+	"github.com/axlefleet/axle/pkg/rollout/steer"
 )
 
-// approvalsKept leaves room in spec.approved for every stage of a revision.
-const approvalsKept = 200
-
-// edit changes the spec of one of a subject's rollouts, and says what that does. It says nothing to leave it out.
-type edit func(r *axlev1.Rollout, all []axlev1.Rollout) (string, error)
-
-// steer makes cmd apply an edit. Every edit is worked out, and confirmed if need be, before any is written.
-func steer(env *command.Env, cmd *cobra.Command, confirm bool, change edit) *cobra.Command {
+// steering makes cmd apply an edit. Every edit is worked out, and confirmed if need be, before any is written.
+func steering(env *command.Env, cmd *cobra.Command, confirm bool, change steer.Edit) *cobra.Command {
 	dryRun, yes := cmd.Flags().Bool("dry-run", false, "say what would be done, and do nothing"), !confirm
 	if confirm {
 		cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
@@ -90,32 +82,23 @@ func (s *subject) write(ctx context.Context, before []axlev1.Rollout, after []*a
 }
 
 func pause(env *command.Env) *cobra.Command {
-	return steer(env, &cobra.Command{
+	return steering(env, &cobra.Command{
 		Use:     "pause KIND/NAME",
 		Short:   "Stop sending changes and removals; what is delivered keeps running",
 		Example: "  axle rollout pause subscription/web -n shop",
-	}, false, func(r *axlev1.Rollout, _ []axlev1.Rollout) (string, error) {
-		r.Spec.Paused = true
-		return "paused", nil
-	})
+	}, false, steer.Pause)
 }
 
 func resume(env *command.Env) *cobra.Command {
-	return steer(env, &cobra.Command{
+	return steering(env, &cobra.Command{
 		Use:     "resume KIND/NAME",
 		Short:   "Go on with a paused rollout",
 		Example: "  axle rollout resume subscription/web -n shop",
-	}, false, func(r *axlev1.Rollout, _ []axlev1.Rollout) (string, error) {
-		if !r.Spec.Paused && r.Status.ObservedGeneration == r.Generation && readiness(r).Reason == axlev1.RolloutPaused {
-			return "", errors.New("it is paused by a field or label of its own, which must be edited there")
-		}
-		r.Spec.Paused = false
-		return "resumed", nil
-	})
+	}, false, steer.Resume)
 }
 
 func approve(env *command.Env) *cobra.Command {
-	return steer(env, &cobra.Command{
+	return steering(env, &cobra.Command{
 		Use:   "approve KIND/NAME",
 		Short: "Let a held removal, or a stage that needs approval, go ahead",
 		Long: `Let a held removal, or a stage that needs approval, go ahead.
@@ -123,19 +106,7 @@ func approve(env *command.Env) *cobra.Command {
 An approval covers exactly the step that "axle rollout status" shows: those clusters, or that stage of that revision.
 It needs the verb approve on rollouts.axlefleet.io.`,
 		Example: "  axle rollout approve subscription/web -n shop",
-	}, true, func(r *axlev1.Rollout, _ []axlev1.Rollout) (string, error) {
-		var steps []string
-		for _, approval := range r.Status.Approvals {
-			if steps = append(steps, approval.Message); !slices.Contains(r.Spec.Approved, approval.ID) {
-				r.Spec.Approved = append(r.Spec.Approved, approval.ID)
-			}
-		}
-		if len(steps) == 0 {
-			return "", nil
-		}
-		r.Spec.Approved = r.Spec.Approved[max(len(r.Spec.Approved)-approvalsKept, 0):]
-		return "approved to " + strings.Join(steps, ", and to "), nil
-	})
+	}, true, steer.Approve)
 }
 
 func undo(env *command.Env) *cobra.Command {
@@ -151,60 +122,10 @@ edited, and a pause is lifted. Of a GitRepo's Bundles, those that changed in its
 	to := cmd.Flags().String("to-revision", "", "a number or revision from axle rollout history")
 	cancel := cmd.Flags().Bool("cancel", false, "lift an undo or an automatic rollback, and deliver the newest revision again")
 	cmd.MarkFlagsMutuallyExclusive("to-revision", "cancel")
-	return steer(env, cmd, false, func(r *axlev1.Rollout, all []axlev1.Rollout) (string, error) {
-		newest := r.Status.Newest()
+	return steering(env, cmd, false, func(r *axlev1.Rollout, all []axlev1.Rollout) (string, error) {
 		if *cancel {
-			if r.Pin() == nil {
-				return "", nil
-			}
-			r.Spec.Undo = &axlev1.RolloutUndo{From: newest.Number, To: newest.Number}
-			return "returns to its newest revision, " + newest.Revision, nil
+			return steer.CancelUndo(r, all)
 		}
-		target, err := undoTarget(r, all, *to)
-		if target == nil {
-			return "", err
-		}
-		r.Spec.Undo, r.Spec.Paused = &axlev1.RolloutUndo{From: newest.Number, To: target.Number}, false
-		return fmt.Sprintf("returns to revision %s, until there is a newer one than %s", target.Revision, newest.Revision), nil
+		return steer.Undo(*to)(r, all)
 	})
-}
-
-// undoTarget is the revision that r returns to, or nil if r is one of several and is not concerned.
-func undoTarget(r *axlev1.Rollout, all []axlev1.Rollout, to string) (*axlev1.RolloutRevision, error) {
-	several, past := len(all) > 1, r.Status.History
-	if to != "" {
-		target, err := named(r, to, !several)
-		if several && slices.ContainsFunc(all, func(other axlev1.Rollout) bool { _, err := named(&other, to, false); return err == nil }) {
-			return target, nil
-		}
-		return target, err
-	}
-	switch newest := r.Status.Newest(); {
-	case several && (len(past) < 2 || newest.First != newest.Revision):
-		return nil, nil
-	case len(past) < 2:
-		return nil, errors.New("there is no earlier revision to return to")
-	case r.Pin() != nil && r.Status.Numbered(r.Pin().To) != nil:
-		// Running the command again does not go further back.
-		return r.Status.Numbered(r.Pin().To), nil
-	case r.Status.LastGood(newest.Number) != nil:
-		return r.Status.LastGood(newest.Number), nil
-	}
-	return &past[len(past)-2], nil
-}
-
-// named finds a revision by its number, its name, or the start of a commit's.
-func named(r *axlev1.Rollout, text string, byNumber bool) (*axlev1.RolloutRevision, error) {
-	const shortCommit = 7
-	if number, err := strconv.ParseInt(text, 10, 64); byNumber && err == nil && r.Status.Numbered(number) != nil {
-		return r.Status.Numbered(number), nil
-	}
-	for i, revision := range slices.Backward(r.Status.History) {
-		for _, name := range []string{revision.Revision, revision.First} {
-			if name == text || (min(len(name), len(text)) >= shortCommit && (strings.HasPrefix(name, text) || strings.HasPrefix(text, name))) {
-				return &r.Status.History[i], nil
-			}
-		}
-	}
-	return nil, fmt.Errorf("no revision %q is in its history; see %s", text, hint("history", r))
 }

@@ -1,4 +1,4 @@
-package rollout
+package steer
 
 import (
 	"testing"
