@@ -4,6 +4,7 @@ kind: Kustomization
 resources:
 - agent-roles.yaml
 - bindings.yaml
+- console-role.yaml
 - crds/addon.open-cluster-management.io_managedclusteraddons.yaml
 - crds/agent.open-cluster-management.io_klusterletaddonconfigs.yaml
 - crds/app.k8s.io_applications.yaml

@@ -4,6 +4,7 @@ package cli
 import (
 	"github.com/axlefleet/axle/pkg/cli/cluster"
 	"github.com/axlefleet/axle/pkg/cli/command"
+	"github.com/axlefleet/axle/pkg/cli/console"
 	"github.com/axlefleet/axle/pkg/cli/costs"
 	"github.com/axlefleet/axle/pkg/cli/explain"
 	"github.com/axlefleet/axle/pkg/cli/fleet"
@@ -17,6 +18,6 @@ import (
 func Main() int {
 	return command.Main(
 		sandbox.Commands, install.Commands, cluster.Commands, fleet.Commands, offline.Commands, explain.Commands, rollout.Commands,
-		costs.Commands,
+		console.Commands, costs.Commands,
 	)
 }
