@@ -21,7 +21,7 @@ type fetcher struct {
 	limits  limits
 	timeout time.Duration
 
-	hostKeys  sync.Map // SSH address to the key that it first showed
+	hostKeys  sync.Map // proxy and SSH address to the key that it first showed
 	appTokens appTokens
 	indexes   sync.Map // Spec to *sharedIndex
 }

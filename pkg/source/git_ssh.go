@@ -122,7 +122,8 @@ func (c *gitClient) verifyHost(config *ssh.ClientConfig, address string) error {
 			if !c.credentials.PinFirstHostKey {
 				return fmt.Errorf("host key %s of %s is not in known_hosts", ssh.FingerprintSHA256(key), address)
 			}
-			pinned, _ := c.fetcher.hostKeys.LoadOrStore(address, string(key.Marshal()))
+			// Whoever chooses a proxy chooses the key that it shows, and must not pin that for everyone.
+			pinned, _ := c.fetcher.hostKeys.LoadOrStore([2]string{c.credentials.Proxy, address}, string(key.Marshal()))
 			changed, err = pinned != string(key.Marshal()), nil
 		}
 		if changed {

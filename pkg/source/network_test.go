@@ -82,6 +82,13 @@ func TestGitThroughAProxy(t *testing.T) {
 			t.Errorf("%s did not go through the proxy", address)
 		}
 	}
+
+	// This proxy leads to one server whatever it is asked for. The key seen through it must not be pinned for others.
+	f, other := newFetcher(Options{}), host.SSH()
+	for _, c := range []Credentials{{Proxy: proxy.URL, SSHKey: server.Key}, {SSHKey: other.Key}} {
+		c.PinFirstHostKey = true
+		refetch(t, f, Spec{Kind: Git, URL: other.URL + "/app", Credentials: c}, nil)
+	}
 }
 
 func TestSecretsStayOutOfMessages(t *testing.T) {
