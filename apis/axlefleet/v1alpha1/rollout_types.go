@@ -65,7 +65,8 @@ type RolloutUndo struct {
 	To int64 `json:"to"`
 }
 
-// RolloutStatus is the state of a rollout. Its size does not grow with the fleet, except during an approved removal.
+// RolloutStatus is the state of a rollout. Its size does not grow with the fleet, except with Expired
+// and during an approved removal.
 type RolloutStatus struct {
 	// ObservedGeneration is the generation of this Rollout that the status speaks of.
 	// +optional
@@ -114,6 +115,10 @@ type RolloutStatus struct {
 	// Removals is what the guard against mass removal remembers.
 	// +optional
 	Removals RolloutRemovals `json:"removals,omitzero"`
+	// Expired lists, by a digest of the content, the clusters whose work finished and was deleted after its
+	// ttlSecondsAfterFinished. They are not sent that content again.
+	// +optional
+	Expired map[string][]string `json:"expired,omitempty"`
 }
 
 // RolloutCause is one reason that some clusters share for not being ready.

@@ -121,8 +121,9 @@ spec:
             - owner
             type: object
           status:
-            description: RolloutStatus is the state of a rollout. Its size does not
-              grow with the fleet, except during an approved removal.
+            description: |-
+              RolloutStatus is the state of a rollout. Its size does not grow with the fleet, except with Expired
+              and during an approved removal.
             properties:
               approvals:
                 description: Approvals are the steps that wait for a person.
@@ -236,6 +237,15 @@ spec:
                   type: integer
                 description: 'Counts gives the number of clusters in each state: Ready,
                   Progressing, Waiting, Paused, Drifted, Failed and Offline.'
+                type: object
+              expired:
+                additionalProperties:
+                  items:
+                    type: string
+                  type: array
+                description: |-
+                  Expired lists, by a digest of the content, the clusters whose work finished and was deleted after its
+                  ttlSecondsAfterFinished. They are not sent that content again.
                 type: object
               halted:
                 description: Halted says why no more clusters are changed, as in "12

@@ -41,6 +41,37 @@ kind: ValidatingAdmissionPolicyBinding
 metadata: {name: axle-rollout-control}
 spec: {policyName: axle-rollout-control, validationActions: [Deny]}
 ---
+# Leaving a RolloutPolicy would let every stage that waits go ahead, so it takes the right to approve them.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: axle-rollout-policy}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [apps.open-cluster-management.io], apiVersions: ["*"], operations: [UPDATE], resources: [subscriptions]}
+      - {apiGroups: [work.open-cluster-management.io], apiVersions: ["*"], operations: [UPDATE], resources: [manifestworkreplicasets]}
+      - {apiGroups: [fleet.cattle.io], apiVersions: ["*"], operations: [UPDATE], resources: [gitrepos, helmops, bundles]}
+      - {apiGroups: [tenantoperator.stakater.com], apiVersions: ["*"], operations: [UPDATE], resources: [tenants]}
+  matchConditions:
+    - name: leaves-its-policy
+      expression: >-
+        !(oldObject.metadata.?annotations[?'axlefleet.io/rollout-policy'].orValue('') in
+        ['', object.metadata.?annotations[?'axlefleet.io/rollout-policy'].orValue('')])
+  variables:
+    - name: rollouts
+      expression: authorizer.group('axlefleet.io').resource('rollouts').namespace(oldObject.metadata.?namespace.orValue(''))
+  validations:
+    # The second right is the hub's, which passes a GitRepo's policy on to its Bundles.
+    - expression: variables.rollouts.check('approve').allowed() || variables.rollouts.subresource('status').check('update').allowed()
+      message: changing or removing the annotation axlefleet.io/rollout-policy needs the verb approve on rollouts.axlefleet.io
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: axle-rollout-policy}
+spec: {policyName: axle-rollout-policy, validationActions: [Deny]}
+---
 # The hub writes a replica set's works, so its author is checked in its place. A Placement may come to choose
 # any cluster, so the right must hold for all of them.
 apiVersion: admissionregistration.k8s.io/v1

@@ -24,9 +24,10 @@ func (p *pass) decide(ctx context.Context) error {
 	}
 	if p.Frozen != nil {
 		p.freeze()
-		return nil
+		return nil //nolint:nilerr // The summary reports it.
 	}
 	closed := p.sharedHold()
+	p.expire(closed)
 	p.advance(closed)
 	if good := p.rollbackTarget(); good != nil {
 		failed := p.summarize()
@@ -86,7 +87,7 @@ func (p *pass) advance(closed *rollout.Hold) {
 	selected := slices.DeleteFunc(slices.Clone(p.sites), func(s *site) bool { return !s.selected })
 	clusters := make([]rollout.Cluster, len(selected))
 	for i, s := range selected {
-		s.current = s.want != nil && !s.removing && carries(s.work, s.want)
+		s.current = s.want != nil && (s.expired || !s.removing && carries(s.work, s.want))
 		c := rollout.Cluster{
 			Name: s.name, Current: s.current, Offline: s.offline() || (s.current && !s.accepted),
 			Health: s.health.state, Cause: s.health.cause, Since: s.health.since,

@@ -133,10 +133,11 @@ func (f *frontEnd) has(text string, clusters ...string) {
 	testbed.Must(f.t, f.Has(f.t, text, clusters...)())
 }
 
-func (f *frontEnd) record(name string) *axlev1.Rollout {
+// record is the Rollout of the owner app.
+func (f *frontEnd) record() *axlev1.Rollout {
 	f.t.Helper()
 	record := &axlev1.Rollout{}
-	testbed.Must(f.t, f.Client.Get(f.t.Context(), client.ObjectKey{Namespace: f.Name, Name: "configmap-" + name}, record))
+	testbed.Must(f.t, f.Client.Get(f.t.Context(), client.ObjectKey{Namespace: f.Name, Name: "configmap-app"}, record))
 	return record
 }
 

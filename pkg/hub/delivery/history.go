@@ -75,7 +75,7 @@ func (s *snapshot) over(old *snapshot) *snapshot {
 // the plan's, or one from history if the rollout is pinned or the source has failed.
 func (p *pass) chooseContent(ctx context.Context) error {
 	if p.Frozen != nil {
-		return nil
+		return nil //nolint:nilerr // The summary reports it.
 	}
 	content := p.planned()
 	if content != nil && len(content.Bodies) > 0 {

@@ -59,6 +59,8 @@ type site struct {
 
 	want    *body
 	current bool
+	// expired tells whether it has finished with what it wants, and needs no work any more.
+	expired bool
 	verdict rollout.Verdict
 	remove  bool
 }

@@ -119,7 +119,7 @@ func TestAnUndoHoldsUntilTheContentMovesOn(t *testing.T) {
 		f.give("app", plan{Revision: revision, Content: content(revision)})
 		f.await("app", "Progressing")
 	}
-	f.patch(f.record("app"), `{"spec":{"undo":{"from":2,"to":1}}}`)
+	f.patch(f.record(), `{"spec":{"undo":{"from":2,"to":1}}}`)
 	f.await("app", "RolledBack")
 	f.give("app", plan{Revision: "readme-only", Content: content("two"), Gate: "waiting for a hook"})
 	f.restart()
@@ -131,7 +131,7 @@ func TestAnUndoHoldsUntilTheContentMovesOn(t *testing.T) {
 		f.await("app", "Progressing")
 	}
 	f.has("later11", f.Clusters...)
-	if history := f.record("app").Status.History; len(history) != 10 || history[9].Number != 14 {
+	if history := f.record().Status.History; len(history) != 10 || history[9].Number != 14 {
 		t.Errorf("want the last ten of 14 revisions, got %+v", history)
 	}
 }
@@ -143,7 +143,7 @@ func TestAnUndoDoesNotGetRoundAnApproval(t *testing.T) {
 		f.give("app", plan{Revision: revision, Content: content(revision), Strategies: staged})
 		f.await("app", "approval is needed to send revision "+revision)
 	}
-	f.patch(f.record("app"), `{"spec":{"undo":{"from":2,"to":1}}}`)
+	f.patch(f.record(), `{"spec":{"undo":{"from":2,"to":1}}}`)
 	f.await("app", "approval is needed to send revision one")
 	f.has("one")
 }
@@ -278,7 +278,7 @@ func TestLargeContentIsStoredOnceAndCollected(t *testing.T) {
 	f := newFrontEnd(t, "large", 2, delivery.Options{PayloadGrace: 400 * time.Millisecond})
 	f.give("app", plan{Content: content(strings.Repeat("x", 2<<20))})
 	f.await("app", "Progressing")
-	first := f.record("app").Status.History[0]
+	first := f.record().Status.History[0]
 	f.has(first.Payloads[0], f.Clusters...)
 	stored := func(want bool, names ...string) func() error {
 		return func() error {
@@ -297,7 +297,7 @@ func TestLargeContentIsStoredOnceAndCollected(t *testing.T) {
 	f.await("app", "Progressing")
 	testbed.Consistently(t, stored(true, all...))
 
-	testbed.Must(t, f.Client.Delete(t.Context(), f.record("app")))
+	testbed.Must(t, f.Client.Delete(t.Context(), f.record()))
 	testbed.Eventually(t, stored(false, all...))
 	f.has("small", f.Clusters...)
 }

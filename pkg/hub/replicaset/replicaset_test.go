@@ -251,6 +251,68 @@ func TestForegroundDeletionWaitsForOnlineClustersOnly(t *testing.T) {
 	a.AwaitGone(t, a.record)
 }
 
+func TestAFinishedWorkExpiresAndIsNotRunAgain(t *testing.T) {
+	stop := runHub(t)
+	a := newApp(t, "once", 3)
+	a.RunAgents(t, func(work *workv1.ManifestWork) rollout.State {
+		if work.Namespace == a.Clusters[1] {
+			return rollout.Failed
+		}
+		return rollout.Ready
+	})
+	a.place(t, "once", "")
+	expiring := strings.Replace(setYAML, "manifestWorkTemplate: {", "manifestWorkTemplate: {deleteOption: {ttlSecondsAfterFinished: 1}, ", 1)
+	a.Apply(t, expiring, a.Name, "", "", "one")
+	a.AwaitCondition(t, a.set, "ManifestworkApplied", "False", "NotAsExpected", "2 of 3")
+	for _, work := range a.Works(t)[:2] {
+		kube.SetCondition(&work.Status.Conditions, &work, workv1.WorkComplete, true, "Ended", "")
+		testbed.Must(t, a.Client.Status().Update(t.Context(), &work))
+	}
+	testbed.Eventually(t, a.Has(t, "one", a.Clusters[1:]...))
+	a.Settle(t, func() {
+		stop()
+		runHub(t)
+	})
+	testbed.Must(t, a.Has(t, "one", a.Clusters[1:]...)())
+	a.AwaitCondition(t, a.set, "ManifestworkApplied", "False", "2 of 3")
+
+	a.Apply(t, expiring, a.Name, "", "", "two")
+	testbed.Eventually(t, a.Has(t, "two", a.Clusters...))
+}
+
+func TestLeavingAPolicyNeedsTheRightToApprove(t *testing.T) {
+	a := newApp(t, "bound", 0)
+	a.Apply(t, `
+{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: author, namespace: bound},
+ rules: [{apiGroups: [work.open-cluster-management.io], resources: [manifestworkreplicasets], verbs: [patch]}]}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: authors, namespace: bound},
+ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: author}, subjects: [{kind: Group, name: authors}]}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: approver, namespace: bound},
+ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: axle-rollout-admin}, subjects: [{kind: User, name: approver}]}`)
+	for _, c := range []struct {
+		user, before, annotations string
+		refused                   bool
+	}{
+		{"editor", "careful", `null`, true},
+		{"editor", "careful", `{"axlefleet.io/rollout-policy":"lax"}`, true},
+		{"editor", "careful", `{"other":"x"}`, false},
+		{"editor", "", `{"axlefleet.io/rollout-policy":"careful"}`, false},
+		{"approver", "careful", `null`, false},
+	} {
+		a.deliver(t, "one", "", c.before)
+		author, patch := a.As(t, c.user, "authors"), client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"annotations":`+c.annotations+`}}`))
+		testbed.Eventually(t, func() error {
+			err := author.Patch(t.Context(), a.set.DeepCopy(), patch, client.DryRunAll)
+			if c.refused != (err != nil) || err != nil && !strings.Contains(err.Error(), "needs the verb approve") {
+				return fmt.Errorf("%+v: got %w", c, err)
+			}
+			return nil
+		})
+	}
+}
+
 func TestTakesOverTheWorksOfOCMInPlace(t *testing.T) {
 	a := newApp(t, "heir", 1)
 	a.Apply(t, `{apiVersion: work.open-cluster-management.io/v1, kind: ManifestWork,

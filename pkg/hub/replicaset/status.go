@@ -81,7 +81,7 @@ func count(sum *workv1alpha1.ManifestWorkReplicaSetSummary, c *delivery.ClusterS
 	}
 	known := c.State != rollout.Offline
 	add(&sum.DesiredTotal, c.Selected)
-	add(&sum.Total, c.Health != "")
+	add(&sum.Total, c.Health != "" && (c.Work != nil || c.State != rollout.Ready))
 	add(&sum.Updated, c.Current)
 	add(&sum.Applied, known && c.Applied)
 	add(&sum.Available, known && c.Applied && meta.IsStatusConditionTrue(c.Work.Status.Conditions, workv1.WorkAvailable))
