@@ -78,26 +78,31 @@ func (p *Pass) Check(ctx context.Context, objects []*Object) error {
 			return describe(o, o.Err)
 		}
 	}
-	errs := make([]error, len(objects))
+	errs, memories := make([]error, len(objects)), make([]*memory, len(objects))
 	each(ctx, slices.Concat(byStage(len(objects), func(i int) Ref { return objects[i].Ref })...), func(ctx context.Context, i int) {
 		if o := objects[i]; o.Err == nil && o.definedBy == "" {
-			errs[i] = describe(o, p.check(ctx, o))
+			if _, memories[i], errs[i] = p.watch(ctx, managed(o.Ref)); errs[i] == nil {
+				errs[i] = p.check(ctx, o)
+			}
+			errs[i] = describe(o, errs[i])
 		}
 	})
-	return cmp.Or(errs...)
+	// One conflict holds up all of the objects, so the owner waits for each: whoever lets go of one must not delete it.
+	err := cmp.Or(errs...)
+	for _, m := range memories {
+		if m != nil {
+			p.block(m, err)
+		}
+	}
+	return err
 }
 
 func (p *Pass) check(ctx context.Context, o *Object) error {
-	_, m, err := p.watch(ctx, managed(o.Ref))
-	if err != nil {
-		return err
-	}
 	live, err := p.Find(ctx, o.Ref)
 	if live == nil {
 		return err
 	}
 	l, err := p.enter(o, claimOf(o), live)
-	p.block(m, err)
 	if l.Claims != nil {
 		return nil // between owners who share an object already, Apply records the new wish
 	}

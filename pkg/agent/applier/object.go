@@ -187,11 +187,19 @@ func normalize(o *Object) error {
 	if !o.IsSecret() {
 		return nil
 	}
-	for key, value := range mapping(content, "stringData") {
-		plain, ok := value.(string)
-		if !ok && value != nil {
-			return fmt.Errorf("stringData[%s] must be a string", key)
+	// The server's refusal would quote the value.
+	for _, field := range []string{"data", "stringData"} {
+		if content[field] != nil && mapping(content, field) == nil {
+			return fmt.Errorf("%s must be a map", field)
 		}
+		for key, value := range mapping(content, field) {
+			if _, ok := value.(string); !ok && value != nil {
+				return fmt.Errorf("%s[%s] must be a string", field, key)
+			}
+		}
+	}
+	for key, value := range mapping(content, "stringData") {
+		plain, _ := value.(string)
 		ensureMap(content, "data")[key] = base64.StdEncoding.EncodeToString([]byte(plain))
 	}
 	delete(content, "stringData")

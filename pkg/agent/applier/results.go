@@ -111,7 +111,7 @@ func (rs Results) Inventory(before []Ref) (held, unwanted []Ref) {
 	wanted := map[Ref]bool{}
 	for _, r := range rs {
 		// Two owners that swap objects conflict until each lets go.
-		doubt = doubt || !r.Applied && r.Reason != axlev1.WorkReasonConflict && r.Reason != axlev1.WorkReasonRefused
+		doubt = doubt || !r.Applied && r.Reason != axlev1.WorkReasonConflict && r.Reason != axlev1.WorkReasonRefused || r.undeployed()
 		wanted[r.identity()] = r.Applied
 		if r.Applied {
 			held = append(held, r.Ref)
@@ -128,6 +128,15 @@ func (rs Results) Inventory(before []Ref) (held, unwanted []Ref) {
 		wanted[ref.identity()] = true
 	}
 	return held, unwanted
+}
+
+// undeployed is true of a Release that has neither claimed its objects nor said that it waits for them.
+// What the work no longer lists may be among those.
+func (r *Result) undeployed() bool {
+	if !r.IsRelease() || !r.Applied || r.Live == nil || r.Reason == axlev1.WorkReasonConflict {
+		return false
+	}
+	return !Reported(r.Live) || value(r.Live.Object, "status", "report", "applied") != true
 }
 
 // SortRefs puts refs in order, without duplicates.

@@ -144,7 +144,7 @@ func (s store[T]) Update(item any) error { return s.note(item, false) }
 func (s store[T]) Delete(item any) error { return s.note(item, true) }
 func (store[T]) Resync() error           { return nil }
 
-func (s store[T]) note(item any, gone bool) error {
+func (s store[T]) note(item any, gone bool) error { //nolint:unparam // It serves three methods of the reflector's interface.
 	obj := item.(T)
 	obj.SetManagedFields(nil)
 	key := client.ObjectKeyFromObject(obj)

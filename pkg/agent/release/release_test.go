@@ -25,7 +25,7 @@ func TestInstallsUpgradesAndUninstalls(t *testing.T) {
 	r := b.ready(b.helm(chart(`{apiVersion: v1, kind: ConfigMap, metadata: {name: a, labels: {dropped: x}}, data: {value: '{{ .Values.value }}', dropped: x}}`, configMap("b", "x")), ""))
 	b.expect("a=default", "b=x")
 	b.expectHistory("shop.1 deployed")
-	b.edit("a", map[string]string{"theirs": "x"})
+	b.editA(map[string]string{"theirs": "x"})
 
 	second := chart(configMap("a", "{{ .Values.value }}-{{ .Release.Revision }}"))
 	b.ready(b.helm(second, "values: {value: two}"))
@@ -36,7 +36,7 @@ func TestInstallsUpgradesAndUninstalls(t *testing.T) {
 	b.ready(b.helm(second, "values: {value: three}"))
 	b.expectHistory("shop.2 superseded", "shop.3 deployed")
 
-	b.edit("a", map[string]string{"value": "edited"})
+	b.editA(map[string]string{"value": "edited"})
 	b.await("a=three-3")
 	b.expectHistory("shop.2 superseded", "shop.3 deployed")
 
@@ -54,7 +54,7 @@ func TestTravelsInAWorkThatReportsForIt(t *testing.T) {
 	}
 	w := send(files{"a.yaml": configMap("a", "{{ literal }}"), "README.md": "- not YAML: ["})
 	b.AwaitCondition(t, w, "Progressing", "False", "Healthy")
-	b.edit("a", map[string]string{"value": "edited"})
+	b.editA(map[string]string{"value": "edited"})
 	b.AwaitCondition(t, w, "Drifted", "True", "ConfigMap wire/a: changed in data.value")
 	report, err := axlev1.ReleaseReportOf(w.Status.ResourceStatus.Manifests[0])
 	testbed.Must(t, err)
@@ -127,7 +127,7 @@ func TestResumesAnUpgradeAfterAKill(t *testing.T) {
 	b.expectHistory("shop.1 superseded", "shop.2 deployed")
 
 	b.Settle(t, b.restart)
-	b.edit("a", map[string]string{"value": "edited"})
+	b.editA(map[string]string{"value": "edited"})
 	b.await("a=two", "old=gone", "random="+random)
 }
 
@@ -142,7 +142,7 @@ func TestFailedHookHoldsAndAtomicRollsBack(t *testing.T) {
 	r = b.helm(chart(configMap("a", "held"), hookPod("check", "pre-upgrade", "")), "")
 	b.endPod("check", corev1.PodFailed)
 	b.fails(r, "pre-upgrade hook Pod atomic/check")
-	b.edit("a", map[string]string{"value": "edited"})
+	b.editA(map[string]string{"value": "edited"})
 	b.await("a=good")
 
 	r = b.helm(chart(configMap("a", "bad"), configMap("new", "x"),
@@ -212,7 +212,7 @@ func TestLargePayloads(t *testing.T) {
 	// Its record would not fit a Secret.
 	b.ready(b.helm(chart(append(large(4), configMap("a", "x"))...), ""))
 	b.restart()
-	b.edit("a", map[string]string{"value": "edited"})
+	b.editA(map[string]string{"value": "edited"})
 	b.await("a=x")
 	b.expectHistory("shop.1 deployed")
 }

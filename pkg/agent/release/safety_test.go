@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	releasev1 "helm.sh/helm/v4/pkg/release/v1"
+	workv1 "open-cluster-management.io/api/work/v1"
 
 	"github.com/axlefleet/axle/internal/testbed"
 )
@@ -18,7 +19,7 @@ func TestDoubtKeepsTheLastGoodRevision(t *testing.T) {
 		"may not contain":    chart(`{apiVersion: axlefleet.io/v1alpha1, kind: Release, metadata: {name: nested}}`),
 	} {
 		b.fails(b.helm(content, ""), cause)
-		b.edit("a", map[string]string{"value": "edited"})
+		b.editA(map[string]string{"value": "edited"})
 		b.await("a=good")
 	}
 
@@ -26,7 +27,7 @@ func TestDoubtKeepsTheLastGoodRevision(t *testing.T) {
 	r := b.helm(chart(configMap("a", "next")), "")
 	b.AwaitCondition(t, r, "Reconciling", "True", "PayloadUnavailable")
 	b.restart()
-	b.edit("a", map[string]string{"value": "edited"})
+	b.editA(map[string]string{"value": "edited"})
 	b.await("a=good")
 	b.expectHistory("shop.1 deployed")
 	b.hubAway.Store(false)
@@ -118,4 +119,34 @@ func TestReleasesConflictUnlessOneSucceedsTheOther(t *testing.T) {
 		t.Error("the object was recreated")
 	}
 	b.expectHistory("shop.1 superseded", "shop.2 deployed")
+}
+
+// A work's objects move into a Release when they outgrow the work, or when a source turns into a chart.
+func TestObjectsOutliveTheirMoveIntoARelease(t *testing.T) {
+	b := newBed(t, "move")
+	w := &workv1.ManifestWork{ObjectMeta: b.meta("app")}
+	send := func(manifests ...string) {
+		b.apply(`{apiVersion: work.open-cluster-management.io/v1, kind: ManifestWork, spec: {workload: {manifests: [` + strings.Join(manifests, ",") + `]}},
+  metadata: {name: app, namespace: NS, annotations: {axlefleet.io/policy: '{"namespace":"NS","releases":["plain","shop"]}'}}}`)
+	}
+	send(configMap("same", "x"), configMap("changed", "inline"), configMap("dropped", "x"))
+	b.AwaitCondition(t, w, "Progressing", "False")
+	same, changed := b.configMap("same").UID, b.configMap("changed").UID
+
+	send(b.releaseText("shop", chart("{{ nothing }}"), "chart: ., helm: {name: shop}", ""))
+	b.AwaitCondition(t, w, "Degraded", "True", "RenderFailed")
+	b.expect("same=x", "changed=inline", "dropped=x")
+
+	for _, next := range []struct{ value, manifests string }{
+		{"chart", b.releaseText("shop", chart(configMap("same", "x"), configMap("changed", "chart")), "chart: ., helm: {name: shop}", "")},
+		{"plain", b.releaseText("plain", files{"a.yaml": configMap("same", "x"), "b.yaml": configMap("changed", "plain")}, "", "")},
+		{"inline", configMap("same", "x") + "," + configMap("changed", "inline")},
+	} {
+		send(next.manifests)
+		b.await("same=x", "changed="+next.value, "dropped=gone")
+		b.AwaitCondition(t, w, "Progressing", "False")
+		if b.configMap("same").UID != same || b.configMap("changed").UID != changed {
+			t.Fatalf("%s: an object was deleted and made again", next.value)
+		}
+	}
 }

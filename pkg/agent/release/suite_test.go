@@ -220,11 +220,12 @@ func (b *bed) await(pairs ...string) {
 	testbed.Eventually(b.t, func() error { return b.has(pairs...) })
 }
 
-func (b *bed) edit(name string, data map[string]string) {
+// editA changes the data of ConfigMap a on the cluster.
+func (b *bed) editA(data map[string]string) {
 	b.t.Helper()
 	patch, err := json.Marshal(map[string]any{"data": data})
 	testbed.Must(b.t, err)
-	testbed.Must(b.t, b.Client.Patch(b.t.Context(), &corev1.ConfigMap{ObjectMeta: b.meta(name)}, client.RawPatch(types.MergePatchType, patch)))
+	testbed.Must(b.t, b.Client.Patch(b.t.Context(), &corev1.ConfigMap{ObjectMeta: b.meta("a")}, client.RawPatch(types.MergePatchType, patch)))
 }
 
 func (b *bed) remove(obj client.Object) {

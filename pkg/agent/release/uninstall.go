@@ -57,10 +57,10 @@ func (r *run) uninstall(ctx context.Context) error {
 	if err := r.remove(ctx, slices.DeleteFunc(slices.Clone(r.inventory), func(ref applier.Ref) bool { return !isNamespace(ref) })); err != nil {
 		return err
 	}
-	if denied != nil {
-		return nil
+	if denied == nil {
+		return r.leaveNamespace(ctx)
 	}
-	return r.leaveNamespace(ctx)
+	return nil
 }
 
 // deleteHooks adds the recorded objects to the inventory, and returns a function that runs the hooks of a step.

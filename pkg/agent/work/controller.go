@@ -47,7 +47,7 @@ func (c *controller) converge(ctx context.Context, work *workv1.ManifestWork, ap
 	policy, err := policyOf(work)
 	if err != nil {
 		c.reporter.report(work, failedStatus(work, previous, err), false)
-		return nil //nolint:nilerr // reported, and only an edit mends it
+		return nil // reported, and only an edit mends it
 	}
 	pass := c.applier.Begin(settings(c.appliedName(work), work, policy))
 	defer pass.End()
@@ -106,7 +106,7 @@ func (c *controller) removeObjects(ctx context.Context, work *workv1.ManifestWor
 		// Without its policy, the objects that it spares are unknown.
 		if policy, err = policyOf(work); err != nil {
 			c.reporter.report(work, deletingStatus(work, c.reporter.latest(work), err.Error()), false)
-			return false, nil //nolint:nilerr // reported, and only an edit mends it
+			return false, nil // reported, and only an edit mends it
 		}
 		removal = removalOf(work)
 	}

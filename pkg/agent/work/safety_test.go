@@ -25,7 +25,7 @@ func TestVanishedWorkDeletesNothing(t *testing.T) {
 	b.remove(w)
 	b.start()
 	testbed.Eventually(t, func() error {
-		if b.applied("app").Status.EvictionStartTime == nil {
+		if b.applied().Status.EvictionStartTime == nil {
 			return errors.New("the work is not marked as vanished")
 		}
 		return nil
@@ -34,7 +34,7 @@ func TestVanishedWorkDeletesNothing(t *testing.T) {
 
 	// Its claims are void, and deleting its record is a positive instruction.
 	b.healthy(b.work("successor", "", configMap("b", "taken")))
-	b.remove(b.applied("app"))
+	b.remove(b.applied())
 	b.expect("a", "gone")
 	b.expect("b", "taken")
 }
@@ -170,6 +170,17 @@ func TestSecretsStayOutOfStatus(t *testing.T) {
 	testbed.Must(t, err)
 	if text := string(status); strings.Contains(text, value) || strings.Contains(text, encoded) || !strings.Contains(text, "values are not reported") {
 		t.Errorf("status: %s", text)
+	}
+}
+
+// A server-side apply would quote the value in its refusal.
+func TestASecretValueOfTheWrongTypeStaysOutOfStatus(t *testing.T) {
+	b := newBed(t, "pin")
+	w := b.work("app", "manifestConfigs: ["+configFor("secrets", "s", "updateStrategy: {type: ServerSideApply}")+"]",
+		`{apiVersion: v1, kind: Secret, metadata: {name: s, namespace: NS}, data: {pin: 271828}}`)
+	b.AwaitCondition(t, w, "Applied", "False", "Secret pin/s")
+	if status := fmt.Sprint(w.Status); strings.Contains(status, "271828") {
+		t.Errorf("status: %s", status)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -51,7 +52,7 @@ type controller struct {
 func Run(ctx context.Context, a *applier.Applier, hubConfig *rest.Config, options Options) error {
 	// A fixed mapping spares the hub a discovery by every agent that starts.
 	mapper := meta.NewDefaultRESTMapper(nil)
-	mapper.Add(workv1.SchemeGroupVersion.WithKind("ManifestWork"), meta.RESTScopeNamespace)
+	mapper.Add(schema.GroupVersion(workv1.GroupVersion).WithKind("ManifestWork"), meta.RESTScopeNamespace)
 	hub, err := client.NewWithWatch(kube.Unthrottled(hubConfig), client.Options{Scheme: apis.Scheme, Mapper: mapper})
 	if err != nil {
 		return fmt.Errorf("connecting to the hub: %w", err)

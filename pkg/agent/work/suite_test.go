@@ -204,12 +204,13 @@ func (b *bed) remove(obj client.Object) {
 	b.AwaitGone(b.t, obj)
 }
 
-func (b *bed) applied(work string) *workv1.AppliedManifestWork {
+// applied is the AppliedManifestWork of the work app, or nil.
+func (b *bed) applied() *workv1.AppliedManifestWork {
 	b.t.Helper()
 	var list workv1.AppliedManifestWorkList
 	testbed.Must(b.t, b.Client.List(b.t.Context(), &list))
 	for _, applied := range list.Items {
-		if applied.Spec.AgentID == b.name && applied.Spec.ManifestWorkName == work {
+		if applied.Spec.AgentID == b.name && applied.Spec.ManifestWorkName == "app" {
 			return &applied
 		}
 	}

@@ -3,6 +3,7 @@ package work_test
 import (
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -45,14 +46,14 @@ func TestAppliesUpdatesPrunesAndRemoves(t *testing.T) {
 	b.healthy(w)
 	b.expect("a", "two")
 	b.expect("b", "gone")
-	applied := b.applied("app")
+	applied := b.applied()
 	if got := applied.Status.AppliedResources; len(got) != 1 || got[0].UID != string(cm.UID) || cm.OwnerReferences[0].UID != applied.UID {
 		t.Errorf("inventory %v and owners %v do not agree", got, cm.OwnerReferences)
 	}
 
 	b.remove(w)
 	b.expect("a", "gone")
-	if b.applied("app") != nil {
+	if b.applied() != nil {
 		t.Error("the AppliedManifestWork outlived its work")
 	}
 }
@@ -287,4 +288,15 @@ func TestSlowsDownAgainstAControllerThatUndoesEachRepair(t *testing.T) {
 		return nil
 	})
 	b.AwaitCondition(t, w, "Drifted", "True", "undoes each repair")
+}
+
+func TestThePublishedSampleWaitsForItsNamespace(t *testing.T) {
+	sample, err := os.ReadFile(testbed.Shared(t, "samples", "apps", "manifestwork.yaml"))
+	testbed.Must(t, err)
+	b := newBed(t, "cluster1")
+	w := b.Apply(t, string(sample))[0]
+	b.AwaitCondition(t, w, "Applied", "False", "Deployment dynamic-scoring/static-scorer", `namespaces "dynamic-scoring" not found`)
+	b.Namespace(t, "dynamic-scoring")
+	b.AwaitCondition(t, w, "Applied", "True")
+	b.AwaitCondition(t, w, "Available", "True")
 }

@@ -64,7 +64,7 @@ func (r *reconciler) runPrehooks(ctx context.Context, sub *appsv1.Subscription, 
 // runPosthooks starts the posthooks once every cluster that is online has the revision.
 func (r *reconciler) runPosthooks(ctx context.Context, sub *appsv1.Subscription, done *outcome) error {
 	if done.fault != nil || len(done.posthooks) == 0 || done.summary.Pinned || done.plan.Selection.Doubt != "" {
-		return nil
+		return nil //nolint:nilerr // Status reports the fault.
 	}
 	deployed := 0
 	for _, cluster := range done.summary.Clusters {
@@ -94,7 +94,7 @@ func (r *reconciler) runStage(ctx context.Context, sub *appsv1.Subscription, don
 	for _, hook := range s.hooks {
 		job, err := appsub.Job(sub, hook, run)
 		if err != nil {
-			return &fault{appsv1.ReasonHookFailed, err}, nil //nolint:nilerr // A fault of the content, not of this pass.
+			return &fault{appsv1.ReasonHookFailed, err}, nil
 		}
 		name := client.ObjectKeyFromObject(job).String()
 		if names = append(names, name); slices.Contains(*s.history, name) {
