@@ -53,7 +53,7 @@ func (s *Source) loadChart() (err error) {
 	for _, crd := range s.Chart.CRDObjects() {
 		crds[crd.Filename] = crd.File.Data
 	}
-	s.CRDs, err = decode(crds, func(string) bool { return true })
+	s.CRDs, err = decode(crds, true, func(string) bool { return true })
 	return err
 }
 
@@ -117,6 +117,6 @@ func (s *Source) renderChart(cluster Cluster) (objects []*unstructured.Unstructu
 	if err != nil {
 		return nil, "", err
 	}
-	objects, err = decode(files, func(name string) bool { return !strings.HasSuffix(name, notesFile) })
+	objects, err = decode(files, true, func(name string) bool { return !strings.HasSuffix(name, notesFile) })
 	return objects, files[path.Join(s.Chart.Name(), "templates", notesFile)], err
 }

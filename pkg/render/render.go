@@ -106,7 +106,7 @@ func (s *Source) Render(cluster Cluster) (*Result, error) {
 	case s.spec.Chart != "":
 		objects, result.Notes, err = s.renderChart(cluster)
 	case s.spec.Kustomize == nil:
-		objects, err = decode(s.files, func(name string) bool {
+		objects, err = decode(s.files, false, func(name string) bool {
 			return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name)))
 		})
 	}
@@ -133,7 +133,8 @@ func (s *Source) Render(cluster Cluster) (*Result, error) {
 }
 
 // decode reads the wanted files in order of path, passing over documents that are not objects.
-func decode[Text string | []byte](files map[string]Text, wanted func(name string) bool) ([]*unstructured.Unstructured, error) {
+// In a chart, as with Helm, one that has a name and no type is an error: passing over it would prune its object.
+func decode[Text string | []byte](files map[string]Text, inChart bool, wanted func(name string) bool) ([]*unstructured.Unstructured, error) {
 	var objects []*unstructured.Unstructured
 	var errs []error
 	for _, name := range slices.Sorted(maps.Keys(files)) {
@@ -145,6 +146,8 @@ func decode[Text string | []byte](files map[string]Text, wanted func(name string
 		for _, document := range documents {
 			if document.GetKind() != "" && document.GetAPIVersion() != "" {
 				objects = append(objects, document.Unstructured)
+			} else if inChart && document.GetName() != "" {
+				errs = append(errs, fmt.Errorf("%s: %s lacks apiVersion or kind", name, document.GetName()))
 			}
 		}
 	}

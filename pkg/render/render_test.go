@@ -115,6 +115,7 @@ func TestRefuses(t *testing.T) {
 		"calling until":              chart(`{{ until 100000000000 }}`),
 		"repeated text":              chart(`{{ repeat 1000000000 "abc" }}`),
 		"must map names to strings":  chart("{apiVersion: v1, kind: Secret, metadata: {name: a, labels: {a: 1}}}"),
+		"b lacks apiVersion or kind": chart(named("a") + "\n---\n{apiversion: v1, kind: Secret, metadata: {name: b}}"),
 		"needs Kubernetes":           {"Chart.yaml": "{apiVersion: v2, name: a, version: 1.0.0, kubeVersion: '<1.0.0'}"},
 		"dependency db":              {"Chart.yaml": "{apiVersion: v2, name: a, version: 1.0.0, dependencies: [{name: db}]}"},
 		"missing property 'size'":    {"Chart.yaml": chartFile, "values.schema.json": `{"required": ["size"]}`},
