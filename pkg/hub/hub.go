@@ -60,10 +60,10 @@ var controllers = []controller{
 		return fleet.Setup(ctx, h.mgr, h.engine, h.store, h.registration.Import)
 	}},
 	{name: "tenant", needs: []string{"delivery"}, setup: func(ctx context.Context, h *hub) error { return tenant.Setup(ctx, h.mgr, h.engine) }},
-	{name: "integration", needs: []string{"delivery"}, setup: func(ctx context.Context, h *hub) error {
+	{name: "showback", setup: func(_ context.Context, h *hub) error { return showback.Setup(h.mgr, h.showback) }},
+	{name: "integration", needs: []string{"delivery", "showback"}, setup: func(ctx context.Context, h *hub) error {
 		return integration.Setup(ctx, h.mgr, h.engine, h.store)
 	}},
-	{name: "showback", setup: func(_ context.Context, h *hub) error { return showback.Setup(h.mgr, h.showback) }},
 }
 
 // hub holds the flags, and what the controllers share.
