@@ -25,6 +25,11 @@ import (
 func (w *world) componentsWork() *workv1.ManifestWork {
 	work := &workv1.ManifestWork{}
 	w.must(client.IgnoreNotFound(w.Client.Get(w.t.Context(), client.ObjectKey{Namespace: local, Name: "axle-components"}, work)))
+	if !work.DeletionTimestamp.IsZero() {
+		// The agent lets it go.
+		w.patch(work, `[{"op":"remove","path":"/metadata/finalizers"}]`)
+		return &workv1.ManifestWork{}
+	}
 	return work
 }
 

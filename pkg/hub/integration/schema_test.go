@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/axlefleet/axle/internal/testbed"
+	"github.com/axlefleet/axle/pkg/source/sourcetest"
 )
 
 // othersFields are read by the tenant controller, and by showback.
@@ -134,7 +135,7 @@ func TestEveryFieldHasAnEffect(t *testing.T) {
 	w.installHubDeployment()
 	w.tenant("acme", "owners: {groups: [ops]}")
 	w.secret("vault", "token: "+rootToken)
-	w.secret("ca", fmt.Sprintf("ca.crt: %q", w.Config.CAData))
+	w.secret("ca", fmt.Sprintf("ca.crt: %q", sourcetest.NewCharts(t, sourcetest.WithTLS()).CA))
 	left := specFields(t, "integrationconfigs")
 	ready := func(kinds ...string) func() {
 		return func() { becomes(t, kinds, func() []string { return slices.Sorted(maps.Keys(w.conditions())) }) }

@@ -31,14 +31,13 @@ func (c *component) report(summary delivery.Summary) settings.Condition {
 		return not(settings.ReasonUnavailable, c.fault.Error())
 	case c.fault != nil:
 		return not(settings.ReasonRefused, c.fault.Error())
+	case c.refused != nil:
+		return not(settings.ReasonRefused, c.refused.Error())
 	case len(summary.Clusters) == 0 || summary.Reason == axlev1.RolloutHeld:
 		return not(summary.Reason, summary.Message)
 	}
-	switch hub := summary.Clusters[0]; {
-	case hub.State != rollout.Ready && !releaseReady(hub, c.name):
+	if hub := summary.Clusters[0]; hub.State != rollout.Ready && !releaseReady(hub, c.name) {
 		return not(string(hub.State), cmp.Or(hub.Cause, summary.Message))
-	case c.refused != nil:
-		return not(settings.ReasonRefused, c.refused.Error())
 	}
 	return settings.Condition{Type: c.condition, Holds: true, Reason: reasonDeployed, Message: "it is ready in namespace " + deploy.HubNamespace}
 }
