@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	_ "net/http/pprof" //nolint:revive // Registers the handlers that --pprof-address serves.
+	_ "net/http/pprof" // Registers the handlers that --pprof-address serves.
 	"os"
 	"os/signal"
 	"syscall"

@@ -112,7 +112,7 @@ func (f Folder) spawn(ctx context.Context, cluster string, held *os.File) error 
 	if err != nil {
 		return err
 	}
-	log, err := os.Create(f.logFile(cluster))
+	log, err := os.OpenFile(f.logFile(cluster), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {
 		return err
 	}

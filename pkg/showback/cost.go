@@ -74,20 +74,18 @@ func GiB(bytes decimal.Decimal) decimal.Decimal { return bytes.Mul(gibPerByte) }
 
 // Requested is the use that some requests stand for.
 func Requested(requests corev1.ResourceList) Amounts {
+	// Past this a quantity overflows, and no cluster is that large.
+	const most = 1 << 53
 	amount := func(name corev1.ResourceName) decimal.Decimal {
 		quantity := requests[name]
-		if quantity.Sign() <= 0 {
+		if quantity.Sign() <= 0 || quantity.AsApproximateFloat64() > most {
 			return decimal.Zero
 		}
 		return decimal.New(quantity.MilliValue(), -3)
 	}
-	bytes := func(name corev1.ResourceName) decimal.Decimal {
-		quantity := requests[name]
-		return GiB(decimal.NewFromInt(max(0, quantity.Value())))
-	}
 	return Amounts{
 		CPU: amount(corev1.ResourceCPU), GPU: amount("nvidia.com/gpu").Add(amount("amd.com/gpu")),
-		Memory: bytes(corev1.ResourceMemory), Storage: bytes(corev1.ResourceStorage),
+		Memory: GiB(amount(corev1.ResourceMemory)), Storage: GiB(amount(corev1.ResourceStorage)),
 	}
 }
 

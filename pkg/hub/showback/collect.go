@@ -19,6 +19,8 @@ import (
 const (
 	// catchUp is how far back a meter is read after an outage: Prometheus' default retention.
 	catchUp = 7 * 24 * time.Hour
+	// meterLag is how long an hour is asked for again, since some clusters' samples arrive late.
+	meterLag = 15 * time.Minute
 	// hoursPerPass bounds the work of catching up.
 	hoursPerPass = 24
 )
@@ -29,13 +31,14 @@ var ownNames = []string{"", "default-cluster", "cluster-one"}
 // fleet is the clusters that have tenants, and their agents' reports.
 type fleet struct {
 	reports map[string]*axlev1alpha1.ClusterReport
-	online  map[string]bool
+	// online has every managed cluster, and tenantless those that say that they have no tenant.
+	online, tenantless map[string]bool
 	// hub is the name of the hub's own cluster.
 	hub string
 }
 
 func observe(ctx context.Context, c client.Reader) (fleet, error) {
-	f := fleet{reports: map[string]*axlev1alpha1.ClusterReport{}, online: map[string]bool{}}
+	f := fleet{reports: map[string]*axlev1alpha1.ClusterReport{}, online: map[string]bool{}, tenantless: map[string]bool{}}
 	var clusters clusterv1.ManagedClusterList
 	var reports axlev1alpha1.ClusterReportList
 	if err := cmp.Or(c.List(ctx, &clusters, client.UnsafeDisableDeepCopy), c.List(ctx, &reports, client.UnsafeDisableDeepCopy)); err != nil {
@@ -48,6 +51,7 @@ func observe(ctx context.Context, c client.Reader) (fleet, error) {
 		}
 	}
 	for i, report := range reports.Items {
+		f.tenantless[report.Namespace] = len(report.Tenants) == 0
 		if _, managed := f.online[report.Namespace]; managed && len(report.Tenants) > 0 {
 			f.reports[report.Namespace] = &reports.Items[i]
 		}
@@ -76,7 +80,7 @@ func (f fleet) bookRequests(ctx context.Context, books *ledger.Ledger, now time.
 		return err
 	}
 	for name, cluster := range booked {
-		if f.reports[name] == nil && cluster.Pace > 0 {
+		if _, managed := f.online[name]; (!managed || f.tenantless[name]) && cluster.Pace > 0 {
 			if err := books.Retire(ctx, name); err != nil {
 				return err
 			}

@@ -164,6 +164,9 @@ func (c *collector) bookMetered(ctx context.Context, config *tenantv1beta1.Integ
 		if err := books.Book(ctx, clusters.metered(costs, c.unread)...); err != nil {
 			return err
 		}
+		if now.Sub(c.unread) < meterLag {
+			break
+		}
 		c.unread = c.unread.Add(time.Hour)
 	}
 	return nil

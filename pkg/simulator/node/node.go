@@ -4,6 +4,7 @@ package node
 
 import (
 	"context"
+	"os"
 	"os/exec"
 	"runtime"
 	"slices"
@@ -49,6 +50,10 @@ type node struct {
 // Setup registers the node and adds it to mgr.
 func Setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 	n := &node{Options: options, client: mgr.GetClient(), config: mgr.GetConfig()}
+	// What the pods of a killed node left behind includes their tokens.
+	if err := os.RemoveAll(n.podDir("")); err != nil {
+		return err
+	}
 	if err := client.IgnoreAlreadyExists(n.client.Create(ctx, describe())); err != nil {
 		return err
 	}

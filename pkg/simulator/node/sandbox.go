@@ -94,7 +94,10 @@ func (n *node) invocation(pod *corev1.Pod) (args, env []string) {
 		if from := variable.ValueFrom; from != nil && from.FieldRef != nil {
 			variable.Value = fields[from.FieldRef.FieldPath]
 		}
-		env = append(env, variable.Name+"="+variable.Value)
+		// Any other variable, such as LD_PRELOAD, could run a stranger's code on this machine.
+		if strings.HasPrefix(variable.Name, "POD_") {
+			env = append(env, variable.Name+"="+variable.Value)
+		}
 		replacements = append(replacements, "$("+variable.Name+")", variable.Value)
 	}
 	args = slices.Concat(container.Command, container.Args)
