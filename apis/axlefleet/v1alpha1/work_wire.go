@@ -55,6 +55,10 @@ const (
 // to it takes effect, but does not raise the work's generation.
 const WorkPolicyAnnotation = "axlefleet.io/policy"
 
+// HoldRepairLabel on a ManifestWork, with the value "true", makes its Releases
+// report the drift that they would repair. It is not content, so a pause can set it.
+const HoldRepairLabel = "axlefleet.io/hold-repair"
+
 // WorkPolicy is the policy for a ManifestWork's inline manifests.
 //
 // +kubebuilder:object:generate=false

@@ -84,7 +84,17 @@ func configure(objects []*applier.Object, work *workv1.ManifestWork, previous wo
 			// Saves its controller a write. The hub's policy for inline manifests is not the Release's.
 			controllerutil.AddFinalizer(o.Manifest, axlev1.ReleaseFinalizer)
 			o.Exact = true
+			if work.Labels[axlev1.HoldRepairLabel] == "true" {
+				holdRepair(o.Manifest)
+			}
 		}
+	}
+}
+
+func holdRepair(release *unstructured.Unstructured) {
+	field := []string{"spec", "policy", "drift"}
+	if mode, _, _ := unstructured.NestedString(release.Object, field...); mode == string(axlev1.DriftRepair) {
+		_ = unstructured.SetNestedField(release.Object, string(axlev1.DriftReport), field...) // It was just read there.
 	}
 }
 

@@ -28,7 +28,7 @@ type change struct {
 func (p *pass) apply(ctx context.Context) (surprised bool) {
 	var changes []*change
 	for _, s := range p.sites {
-		if s.remove || s.verdict.Send || (s.current && !s.expired && s.accepted && p.lacksLabels(s)) {
+		if s.remove || s.verdict.Send || (s.current && !s.expired && s.accepted && p.lacksLabels(s)) || p.repairChanges(s) {
 			changes = append(changes, &change{site: s})
 		}
 	}

@@ -58,6 +58,8 @@ type Target struct {
 	Err error
 	// Hold stops changes to this cluster, and its removal.
 	Hold *rollout.Hold
+	// HoldRepair makes the cluster's Releases report the drift that they would repair. No hold delays it.
+	HoldRepair bool
 }
 
 // Dependency is a set of other owners. It is met on a cluster when at least one of them selects that cluster,

@@ -162,7 +162,16 @@ func (p *pass) labelsFor(s *site) map[string]string {
 	}
 	maps.Copy(labels, p.Labels)
 	maps.Copy(labels, p.Targets[s.name].Labels)
+	if hold := p.Targets[s.name].HoldRepair; hold || labels[axlev1.HoldRepairLabel] != "" {
+		labels[axlev1.HoldRepairLabel] = strconv.FormatBool(hold)
+	}
 	return labels
+}
+
+// repairChanges tells whether a work must be told to hold or resume its repairs.
+func (p *pass) repairChanges(s *site) bool {
+	return p.Frozen == nil && s.work != nil && s.accepted && !s.removing && !s.expired &&
+		p.Targets[s.name].HoldRepair != (s.work.Labels[axlev1.HoldRepairLabel] == "true")
 }
 
 func (p *pass) lacksLabels(s *site) bool {
