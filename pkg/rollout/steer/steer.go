@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 
@@ -79,13 +80,15 @@ func undoTarget(r *axlev1.Rollout, all []axlev1.Rollout, to string) (*axlev1.Rol
 	several, past := len(all) > 1, r.Status.History
 	if to != "" {
 		target, err := named(r, to, !several)
-		if several && slices.ContainsFunc(all, func(other axlev1.Rollout) bool { _, err := named(&other, to, false); return err == nil }) {
-			return target, nil
+		for i := 0; several && target == nil && i < len(all); i++ {
+			if elsewhere, _ := named(&all[i], to, false); elsewhere != nil {
+				return inForceAt(r, elsewhere.Started.Time), nil
+			}
 		}
 		return target, err
 	}
 	switch newest := r.Status.Newest(); {
-	case several && (len(past) < 2 || newest.First != newest.Revision):
+	case several && (len(past) < 2 || newest.First != newest.Revision || overtaken(newest, all)):
 		return nil, nil
 	case len(past) < 2:
 		return nil, errors.New("there is no earlier revision to return to")
@@ -96,6 +99,22 @@ func undoTarget(r *axlev1.Rollout, all []axlev1.Rollout, to string) (*axlev1.Rol
 		return r.Status.LastGood(newest.Number), nil
 	}
 	return &past[len(past)-2], nil
+}
+
+// overtaken tells whether a sibling has changed in a later commit. A Bundle's history has only the commits that changed it.
+func overtaken(revision *axlev1.RolloutRevision, all []axlev1.Rollout) bool {
+	return slices.ContainsFunc(all, func(other axlev1.Rollout) bool {
+		newest := other.Status.Newest()
+		return newest != nil && newest.First != revision.First && newest.Started.After(revision.Started.Time)
+	})
+}
+
+// inForceAt is the revision that r had at a time, or nil if it had none or has not changed since.
+func inForceAt(r *axlev1.Rollout, at time.Time) *axlev1.RolloutRevision {
+	if later := slices.IndexFunc(r.Status.History, func(revision axlev1.RolloutRevision) bool { return revision.Started.After(at) }); later > 0 {
+		return &r.Status.History[later-1]
+	}
+	return nil
 }
 
 // named finds a revision by its number, its name, or the start of a commit's.

@@ -1,6 +1,7 @@
 package steer
 
 import (
+	"fmt"
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -37,5 +38,33 @@ func TestUndoOfAGitRepoTakesOnlyTheBundlesConcerned(t *testing.T) {
 	}
 	if _, err := undoTarget(&bundles[0], bundles, "1"); err == nil {
 		t.Error("a number means something else in each Bundle, yet was accepted")
+	}
+}
+
+func TestUndoOfAGitRepoGoesByWhenEachBundleChanged(t *testing.T) {
+	// Commit cN was made at second N.
+	changedAt := func(seconds ...int64) (r axlev1.Rollout) {
+		for i, second := range seconds {
+			commit := fmt.Sprint("c", second)
+			r.Status.History = append(r.Status.History, axlev1.RolloutRevision{Number: int64(i + 1), First: commit, Revision: commit, Started: metav1.Unix(second, 0)})
+		}
+		return r
+	}
+	bundles := []axlev1.Rollout{changedAt(1, 2), changedAt(1, 3), changedAt(1, 4), changedAt(3)}
+	for to, want := range map[string]string{"": "--1-", "c1": "111-", "c2": "211-"} {
+		got := ""
+		for i := range bundles {
+			target, err := undoTarget(&bundles[i], bundles, to)
+			if err != nil {
+				t.Fatal(err)
+			} else if target == nil {
+				got += "-"
+			} else {
+				got += target.Revision[1:]
+			}
+		}
+		if got != want {
+			t.Errorf("to %q: the bundles return to %s, want %s", to, got, want)
+		}
 	}
 }
