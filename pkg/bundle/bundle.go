@@ -2,7 +2,6 @@ package bundle
 
 import (
 	"bytes"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -13,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
 	fleetv1 "github.com/axlefleet/axle/apis/fleet/v1alpha1"
 )
 
@@ -41,31 +39,6 @@ type Bundle struct {
 
 	variants    map[string]*variant
 	deployments map[string]outcome
-}
-
-// Deployment is a bundle on one cluster.
-type Deployment struct {
-	// ID changes when the files or the options that affect the release do.
-	ID string
-	// Options are merged, and their values expanded.
-	Options Options
-	// Files are the payload. Deployments with the same Layout have the same.
-	Files  Files
-	Layout string
-	// Release lacks only its payload's digest.
-	Release axlev1.ReleaseSpec
-}
-
-// variant is the bundle under one set of customizations.
-type variant struct {
-	options Options
-	layout  *layout
-	err     error
-}
-
-type outcome struct {
-	deployment *Deployment
-	err        error
 }
 
 // New checks a bundle, and returns all its faults at once.
@@ -144,56 +117,4 @@ func validateDependencies(dependencies []fleetv1.BundleRef, path *field.Path) fi
 
 func validateSelector(selector *metav1.LabelSelector, path *field.Path) field.ErrorList {
 	return metavalidation.ValidateLabelSelector(selector, metavalidation.LabelSelectorValidationOptions{}, path)
-}
-
-// Deploy returns what a cluster gets under the customizations that Match gave. The result is shared: do not change it.
-func (b *Bundle) Deploy(c *Cluster, customizations []int) (*Deployment, error) {
-	layoutKey := fmt.Sprint(customizations)
-	v := b.variant(customizations)
-	if v.err != nil {
-		return nil, v.err
-	}
-	options := v.options
-	key := layoutKey + c.Spec.AgentNamespace
-	var data map[string]any
-	if options.Helm != nil && dependsOnCluster(options.Helm) {
-		data = templateData(c)
-		key += Digest(toJSON(data))
-	}
-	result, known := b.deployments[key]
-	if known {
-		return result.deployment, result.err
-	}
-	if data != nil {
-		var values map[string]any
-		values, result.err = expandValues(options.Helm, data)
-		options.Helm = new(*options.Helm)
-		options.Helm.Values, options.Helm.TemplateValues = rawValues(values), nil
-	}
-	if result.err == nil {
-		result.deployment = &Deployment{
-			ID: b.deploymentID(options), Options: options, Files: v.layout.files, Layout: layoutKey,
-			Release: b.release(&options, v.layout, c.Spec.AgentNamespace),
-		}
-	}
-	b.deployments[key] = result
-	return result.deployment, result.err
-}
-
-func (b *Bundle) variant(customizations []int) *variant {
-	key := fmt.Sprint(customizations)
-	if b.variants[key] == nil {
-		v := &variant{options: b.Spec.BundleDeploymentOptions}
-		for _, i := range customizations {
-			v.options = merge(v.options, &b.Spec.Targets[i].BundleDeploymentOptions)
-		}
-		v.layout, v.err = b.layOut(&v.options)
-		b.variants[key] = v
-	}
-	return b.variants[key]
-}
-
-func (b *Bundle) deploymentID(options Options) string {
-	options.Diff, options.CorrectDrift = nil, nil
-	return b.Content + ":" + Digest(toJSON(options))
 }

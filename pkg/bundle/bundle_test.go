@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"pgregory.net/rapid"
 
+	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
 	fleetv1 "github.com/axlefleet/axle/apis/fleet/v1alpha1"
 	"github.com/axlefleet/axle/pkg/bundle"
 )
@@ -128,6 +129,31 @@ func TestAlikeClustersShareADeployment(t *testing.T) {
 	first := deploy(t, b, cluster(t, `metadata: {name: a}`))
 	if again := deploy(t, b, cluster(t, `metadata: {name: a}`)); again.ID != first.ID {
 		t.Error("a random template was run twice for one cluster")
+	}
+}
+
+func TestRandomValuesLastUntilTheirInputsChange(t *testing.T) {
+	draw := func(spec, labels string, sent *axlev1.Release) *axlev1.Release {
+		b := compile(t, spec, tree{"a.yaml": object, "fleet.yaml": "helm: {templateValues: {a: '${ randAlpha 20 }'}}"})
+		deployment, err := b.Redeploy(cluster(t, "metadata: {labels: {"+labels+"}}"), nil, func() (*axlev1.Release, error) { return sent, nil })
+		must(t, err)
+		return &axlev1.Release{Spec: deployment.Release}
+	}
+	first := draw(everywhere, "", nil)
+	same(t, first, draw(everywhere, "", first))
+	for _, changed := range []*axlev1.Release{draw(everywhere, "a: b", first), draw(everywhere+"\nforceSyncGeneration: 1", "", first)} {
+		if cmp.Equal(first.Spec.Helm.Values, changed.Spec.Helm.Values) {
+			t.Error("an input changed, and the template did not run again")
+		}
+	}
+}
+
+func TestAuthorityCoversACustomizationsAccount(t *testing.T) {
+	authority := func(target string) string {
+		return bundle.Authority(parse[fleetv1.BundleSpec](t, "targets: [{}, {"+target+"}]"))
+	}
+	if authority("") == authority("serviceAccount: admin") || authority("") != authority("clusterName: a") {
+		t.Error("the authority must change with an account, and not with a target")
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	fleetv1 "github.com/axlefleet/axle/apis/fleet/v1alpha1"
 )
@@ -63,6 +64,15 @@ func NewLimits(restrictions []fleetv1.GitRepoRestriction, policies []fleetv1.Pol
 
 // Fingerprint changes when the limits on a loaded bundle do.
 func (l *Limits) Fingerprint() string { return identity([]any{l.gitAccounts, l.namespaceSelector}) }
+
+// Authority identifies the accounts and the limits on namespaces under which a spec is deployed.
+func Authority(spec *fleetv1.BundleSpec) string {
+	accounts := sets.New[string]()
+	for _, options := range allOptions(spec) {
+		accounts.Insert(cmp.Or(options.ServiceAccount, spec.ServiceAccount))
+	}
+	return Digest(toJSON([]any{spec.ServiceAccount, sets.List(accounts), spec.TargetNamespace, spec.AllowedTargetNamespaceSelector}))
+}
 
 // AdmitGitRepo fills in the workspace's defaults, and says what it refuses.
 func (l *Limits) AdmitGitRepo(spec *fleetv1.GitRepoSpec) error {

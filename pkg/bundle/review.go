@@ -34,7 +34,7 @@ func (b *Bundle) Review() (warnings []string, faults []error) {
 		warnings = append(warnings, "helm.valuesFiles are read only from a fleet.yaml")
 	}
 	for _, v := range variants {
-		for _, err := range []error{v.err, checkTemplates(new(deref(v.options.Helm)))} {
+		for _, err := range []error{v.err, v.templateErr} {
 			if err != nil && !slices.ContainsFunc(faults, func(known error) bool { return known.Error() == err.Error() }) {
 				faults = append(faults, err)
 			}

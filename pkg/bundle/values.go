@@ -162,18 +162,19 @@ func expand(name, text string, data map[string]any) ([]byte, error) {
 	return []byte(output), err
 }
 
-// checkTemplates finds the faults that no cluster's labels could mend.
-func checkTemplates(helm *fleetv1.HelmOptions) error {
+// checkTemplates parses helm's templates, and tells whether two runs for one cluster may differ.
+func checkTemplates(helm *fleetv1.HelmOptions) (volatile bool, err error) {
 	if helm.DisablePreProcess || !dependsOnCluster(helm) {
-		return nil
+		return false, nil
 	}
-	text, err := yaml.Marshal(valuesOf(helm.Values))
-	if err == nil {
-		_, err = template.ParseText("helm.values", string(text), dialect)
+	values, err := yaml.Marshal(valuesOf(helm.Values))
+	check := func(name, text string) {
+		parsed, parseErr := template.ParseText(name, text, dialect)
+		volatile, err = volatile || parseErr == nil && parsed.Volatile(), errors.Join(err, parseErr)
 	}
+	check("helm.values", string(values))
 	for _, key := range slices.Sorted(maps.Keys(helm.TemplateValues)) {
-		_, keyErr := template.ParseText("helm.templateValues."+key, helm.TemplateValues[key], dialect)
-		err = errors.Join(err, keyErr)
+		check("helm.templateValues."+key, helm.TemplateValues[key])
 	}
-	return err
+	return volatile, err
 }

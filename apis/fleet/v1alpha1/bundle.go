@@ -27,6 +27,8 @@ const (
 	ChangedAtAnnotation = "axlefleet.io/changed-at"
 	// SucceedsAnnotation on a Bundle lists, with commas, the vanished bundles whose objects it may take over.
 	SucceedsAnnotation = "axlefleet.io/succeeds"
+	// RetiredAnnotation marks a Bundle that has left Git. It targets no cluster, and is deleted after its last removal.
+	RetiredAnnotation = "axlefleet.io/retired"
 )
 
 // Bundle is a set of files, the clusters that get them and how each installs them as one Helm release.

@@ -160,3 +160,9 @@ rules:
   - managedclusters/accept
   verbs:
   - update
+- apiGroups:
+  - work.open-cluster-management.io
+  resources:
+  - manifestworks
+  verbs:
+  - get

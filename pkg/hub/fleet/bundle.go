@@ -114,11 +114,13 @@ func (r *bundleReconciler) converge(ctx context.Context, b *fleetv1.Bundle) (tim
 	if err != nil {
 		return 0, err
 	}
-	if !b.DeletionTimestamp.IsZero() {
+	var delay error
+	if b.DeletionTimestamp.IsZero() {
+		if err := r.addFinalizer(ctx, b); err != nil {
+			return 0, err
+		}
+	} else if delay = unkept(b, views); delay == nil {
 		return 0, r.finalize(ctx, b, views)
-	}
-	if err := r.addFinalizer(ctx, b); err != nil {
-		return 0, err
 	}
 	p, err := r.plan(ctx, b, views)
 	if errors.Is(err, source.ErrPending) {
@@ -130,9 +132,13 @@ func (r *bundleReconciler) converge(ctx context.Context, b *fleetv1.Bundle) (tim
 	if err != nil {
 		return 0, fmt.Errorf("delivering: %w", err)
 	}
+	if retired(b) && withdrawn(&summary) {
+		// The lock spares a bundle that has just come back.
+		return 0, client.IgnoreNotFound(r.fleet.Delete(ctx, b, client.Preconditions{ResourceVersion: new(b.ResourceVersion)}))
+	}
 	seen := r.observe(ctx, p, &summary, views)
 	viewErr := r.writeViews(ctx, p, seen, views)
-	if err := kube.UpdateStatus(ctx, r.fleet, b, func() { reportBundle(b, p, &summary, seen) }); err != nil {
+	if err := kube.UpdateStatus(ctx, r.fleet, b, func() { reportBundle(b, p, &summary, seen, delay) }); err != nil {
 		return 0, err
 	}
 	return 0, viewErr
@@ -156,7 +162,8 @@ func (r *bundleReconciler) finalize(ctx context.Context, b *fleetv1.Bundle, view
 	})
 }
 
-func reportBundle(b *fleetv1.Bundle, p *plan, summary *delivery.Summary, seen map[string]*sighting) {
+// reportBundle sets a Bundle's status. Delay is why its deletion waits, if it does.
+func reportBundle(b *fleetv1.Bundle, p *plan, summary *delivery.Summary, seen map[string]*sighting, delay error) {
 	status := fleetv1.BundleStatus{
 		ObservedGeneration: b.Generation, Conditions: b.Status.Conditions, ResourcesSHA256Sum: b.Status.ResourcesSHA256Sum,
 		MaxUnavailable: p.pace.MaxUnavailable, MaxUnavailablePartitions: p.pace.MaxUnavailablePartitions,
@@ -192,7 +199,7 @@ func reportBundle(b *fleetv1.Bundle, p *plan, summary *delivery.Summary, seen ma
 	fault := cmp.Or(p.Frozen, p.SourceErr)
 	c := conditions{&status.Conditions, b.Generation}
 	c.outcome(fleetv1.ConditionAccepted, fault)
-	c.ready(cmp.Or(fault, held(summary)), &status.Summary, "Cluster")
+	c.ready(cmp.Or(errors.Join(delay, fault), held(summary)), &status.Summary, "Cluster")
 	c.warn(p.warnings)
 	b.Status = status
 }

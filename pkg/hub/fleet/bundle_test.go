@@ -1,17 +1,14 @@
 package fleet_test
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleetv1 "github.com/axlefleet/axle/apis/fleet/v1alpha1"
 	"github.com/axlefleet/axle/internal/testbed"
-	"github.com/axlefleet/axle/pkg/bundle"
 )
 
 func bundlesInstallDriftAndGo(t *testing.T, w *world) {
@@ -201,40 +198,4 @@ func schedulesHoldChanges(t *testing.T, w *world) {
 		return s.Status.Active && len(s.Status.MatchingClusters) == 1 && s.Status.NextStartTime != nil
 	})
 	await(t, w.hub, ns, "real", func(c *fleetv1.Cluster) bool { return c.Status.ActiveSchedule })
-}
-
-func sendingCostsThreeWritesACluster(t *testing.T, w *world) {
-	const ns, clusters = "many", 12
-	w.hub.Namespace(t, ns)
-	for i := range clusters {
-		w.apply(t, ns, "Cluster", fmt.Sprint("c", i), `spec: {}`)
-	}
-	w.hub.Settle(t, func() {})
-	for _, value := range []string{"created", "updated"} {
-		before := w.hub.Writes(t)
-		w.apply(t, ns, "Bundle", "many", `spec: {targets: [{clusterSelector: {}}], %s}`, resources("a", value))
-		b := await(t, w.hub, ns, "many", func(b *fleetv1.Bundle) bool {
-			return b.Status.ObservedGeneration == b.Generation && b.Status.Summary.WaitApplied == clusters
-		})
-		w.hub.Settle(t, func() {})
-		var views fleetv1.BundleDeploymentList
-		testbed.Must(t, w.hub.Client.List(t.Context(), &views, client.MatchingLabels{fleetv1.BundleNamespaceLabel: ns}))
-		for _, view := range views.Items {
-			if !strings.HasPrefix(view.Spec.DeploymentID, bundle.ContentName(b.Status.ResourcesSHA256Sum)) {
-				t.Errorf("%s has deploymentID %s", view.Namespace, view.Spec.DeploymentID)
-			}
-		}
-		perCluster, payloads := 0, 0
-		for request, n := range w.hub.Writes(t) {
-			if _, resource, _ := strings.Cut(request, " "); strings.HasPrefix(resource, "manifestworks") || strings.HasPrefix(resource, "bundledeployments") || strings.HasPrefix(resource, "clusters") {
-				perCluster += n - before[request]
-			} else if request == "POST payloads" {
-				payloads = n - before[request]
-			}
-		}
-		// One payload holds the files, and one the revision's history.
-		if len(views.Items) != clusters || perCluster > 3*clusters || payloads > 2 {
-			t.Errorf("%s: %d views took %d writes and %d payloads", value, len(views.Items), perCluster, payloads)
-		}
-	}
 }

@@ -54,7 +54,8 @@ var scenarios = []func(*testing.T, *world){
 	mappingsOpenOtherWorkspaces, missingGroupsRemoveNothing, schedulesHoldChanges,
 	commitsRedeployOnlyWhatChanged, badCommitsRemoveNothing, movedPathsKeepTheirObjects, largeBundlesDeploy, webhooksTriggerAFetch,
 	chartLoginsGoOnlyWhereAllowed, privateServersArePinnedAndTrusted, limitsBindTheWorkspace, helmOpsFollowTheirRange, previewsPlanAsTheHubDoes, imageScansCommitToGit,
-	fleetsExamplesDeploy, fleetsReleasesAreTakenOver, clustersRegisterAndAreImported,
+	fleetsExamplesDeploy, fleetsRecordsAreTakenOver, fleetsOwnReleasesAreTakenOver, clustersRegisterAndAreImported,
+	randomValuesAreDrawnOnce, holdsStopDriftRepair, droppedPathsWaitLikeAnyRemoval, keepResourcesOutrunsADeletion, strayViewsCountForNothing,
 }
 
 func TestFleet(t *testing.T) {
@@ -63,20 +64,27 @@ func TestFleet(t *testing.T) {
 	var running errgroup.Group
 	running.SetLimit(8)
 	for _, scenario := range scenarios {
-		name := runtime.FuncForPC(reflect.ValueOf(scenario).Pointer()).Name()
 		running.Go(func() error {
-			t.Run(name[strings.LastIndex(name, ".")+1:], func(t *testing.T) { scenario(t, w) })
+			w.run(t, scenario)
 			return nil
 		})
 	}
 	testbed.Must(t, running.Wait())
-	t.Run("sendingCostsThreeWritesACluster", func(t *testing.T) { sendingCostsThreeWritesACluster(t, w) })
 	t.Run("aRestartWritesNothing", func(t *testing.T) {
 		w.hub.Settle(t, func() {
 			w.stopHub()
 			w.startHub()
 		})
 	})
+	// These count the hub's writes, so they run alone.
+	w.run(t, sendingCostsThreeWritesACluster)
+	w.run(t, reportingReadyCostsFourMore)
+	w.run(t, aCommitToOneOf200PathsSendsOne)
+}
+
+func (w *world) run(t *testing.T, scenario func(*testing.T, *world)) {
+	name := runtime.FuncForPC(reflect.ValueOf(scenario).Pointer()).Name()
+	t.Run(name[strings.LastIndex(name, ".")+1:], func(t *testing.T) { scenario(t, w) })
 }
 
 func newWorld(t *testing.T) *world {

@@ -84,7 +84,7 @@ func (r *gitRepoReconciler) setup(mgr ctrl.Manager) error {
 
 func (r *gitRepoReconciler) converge(ctx context.Context, repo *fleetv1.GitRepo) (time.Duration, error) {
 	if !repo.DeletionTimestamp.IsZero() {
-		return 0, r.finalizeSource(ctx, fleetv1.RepoLabel, repo)
+		return 0, r.finalizeSource(ctx, fleetv1.RepoLabel, repo, repo.Spec.KeepResources)
 	}
 	if err := r.addFinalizer(ctx, repo); err != nil {
 		return 0, err
@@ -166,7 +166,7 @@ func fitsLabel(owner client.Object) error {
 
 // finalizeSource deletes the Bundles of a GitRepo or HelmOp, and lets it go after them. There is no owner reference,
 // since one that a restore left dangling would uninstall everything.
-func (h *hub) finalizeSource(ctx context.Context, label string, owner client.Object) error {
+func (h *hub) finalizeSource(ctx context.Context, label string, owner client.Object, keepResources bool) error {
 	var bundles fleetv1.BundleList
 	if err := h.fleet.List(ctx, &bundles, madeBy(label, owner), client.UnsafeDisableDeepCopy); err != nil {
 		return err
@@ -174,12 +174,20 @@ func (h *hub) finalizeSource(ctx context.Context, label string, owner client.Obj
 	if len(bundles.Items) == 0 {
 		return h.removeFinalizer(ctx, owner)
 	}
-	return each(bundles.Items, func(b fleetv1.Bundle) error { return h.deleteBundle(ctx, &b) })
+	return each(bundles.Items, func(b fleetv1.Bundle) error { return h.deleteBundle(ctx, &b, keepResources) })
 }
 
-func (h *hub) deleteBundle(ctx context.Context, b *fleetv1.Bundle) error {
+// deleteBundle first passes on the owner's keepResources, which its source may have kept it from doing.
+func (h *hub) deleteBundle(ctx context.Context, b *fleetv1.Bundle, keepResources bool) error {
 	if !b.DeletionTimestamp.IsZero() {
 		return nil
+	}
+	if keepResources && !b.Spec.KeepResources {
+		b = b.DeepCopy()
+		b.Spec.KeepResources = true
+		if err := h.fleet.Update(ctx, b); err != nil {
+			return client.IgnoreNotFound(err)
+		}
 	}
 	return client.IgnoreNotFound(h.fleet.Delete(ctx, &fleetv1.Bundle{ObjectMeta: metav1.ObjectMeta{Namespace: b.Namespace, Name: b.Name}}, client.Preconditions{UID: &b.UID}))
 }

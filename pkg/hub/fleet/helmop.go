@@ -31,7 +31,7 @@ func (r *helmOpReconciler) setup(mgr ctrl.Manager) error {
 
 func (r *helmOpReconciler) converge(ctx context.Context, op *fleetv1.HelmOp) error {
 	if !op.DeletionTimestamp.IsZero() {
-		return r.finalizeSource(ctx, fleetv1.HelmOpLabel, op)
+		return r.finalizeSource(ctx, fleetv1.HelmOpLabel, op, op.Spec.KeepResources)
 	}
 	if err := r.addFinalizer(ctx, op); err != nil {
 		return err

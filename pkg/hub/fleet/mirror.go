@@ -27,7 +27,7 @@ const (
 	localCluster     = "local-cluster"
 	defaultSet       = "default"
 
-	// handleAnnotation on a ManagedCluster is the "namespace/name" of the Cluster that made it.
+	// handleAnnotation on a ManagedCluster is the "namespace/name" of the Cluster that made it, and on a view that of its Cluster.
 	handleAnnotation = "axlefleet.io/fleet-cluster"
 	// mirroredAnnotation marks a Cluster that the hub made, and lists the labels that came from its ManagedCluster.
 	mirroredAnnotation = "axlefleet.io/mirrored-labels"

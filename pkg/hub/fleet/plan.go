@@ -8,11 +8,13 @@ import (
 	"slices"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
 	fleetv1 "github.com/axlefleet/axle/apis/fleet/v1alpha1"
 	"github.com/axlefleet/axle/pkg/bundle"
 	"github.com/axlefleet/axle/pkg/hub/delivery"
@@ -34,6 +36,9 @@ type plan struct {
 	handles     map[string]*bundle.Cluster
 	deployments map[string]*bundle.Deployment
 	offSchedule map[string]bool
+
+	// sent reads the Release that a cluster was last sent.
+	sent func(cluster string) (*axlev1.Release, error)
 }
 
 // plan returns an error only if the pass must wait or be tried again. A fault of the Bundle's is in the plan.
@@ -45,9 +50,18 @@ func (r *bundleReconciler) plan(ctx context.Context, b *fleetv1.Bundle, views ma
 		},
 		bundle: b, handles: map[string]*bundle.Cluster{}, deployments: map[string]*bundle.Deployment{}, offSchedule: map[string]bool{},
 	}
+	p.sent = func(cluster string) (*axlev1.Release, error) {
+		release, err := delivery.SentRelease(ctx, r.live, bundleKind, client.ObjectKeyFromObject(b), cluster, bundle.QualifiedName(b.Namespace, b.Name))
+		if err != nil {
+			return nil, passing{err}
+		}
+		return release, nil
+	}
 	var compileErr error
 	namespaces, reachErr := r.reach(ctx, b)
-	p.compiled, compileErr = r.compile(ctx, b)
+	if !retired(b) {
+		p.compiled, compileErr = r.compile(ctx, b)
+	}
 	if p.Frozen = errors.Join(compileErr, reachErr); errors.Is(p.Frozen, source.ErrPending) || retryable(p.Frozen) != nil {
 		return nil, p.Frozen
 	}
@@ -58,30 +72,40 @@ func (r *bundleReconciler) plan(ctx context.Context, b *fleetv1.Bundle, views ma
 		slices.Sort(p.Selection.Clusters)
 		return p, nil
 	}
-	p.SourceErr, p.warnings = p.compiled.missing, slices.Clone(p.compiled.warnings)
 	// What was recorded under one account or namespace must not come back, by an undo, after those were tightened.
-	p.Authority = fingerprint(b.Spec.ServiceAccount, b.Spec.TargetNamespace)
-	p.Selection.ID = selectionID(&b.Spec)
+	p.Authority, p.Selection.ID = bundle.Authority(&b.Spec), selectionID(&b.Spec)
+	if retired(b) {
+		return p, r.planRetreat(ctx, p, namespaces, views)
+	}
+	return p, r.planDelivery(ctx, p, namespaces, views)
+}
+
+func (r *bundleReconciler) planDelivery(ctx context.Context, p *plan, namespaces []string, views map[string]*fleetv1.BundleDeployment) error {
+	p.SourceErr, p.warnings = p.compiled.missing, slices.Clone(p.compiled.warnings)
 
 	var targeted []*bundle.Cluster
 	for _, namespace := range namespaces {
 		w, err := r.workspace(ctx, namespace)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		targeted = append(targeted, p.target(namespace, w, views)...)
 	}
+	for _, target := range p.Targets {
+		if err := retryable(target.Err); err != nil {
+			return err
+		}
+	}
 	// Each edit of a templated cluster leaves a deployment behind.
 	if len(p.compiled.contents) > 2*len(targeted)+maxSpareDeployments {
-		r.compiled.drop(client.ObjectKeyFromObject(b))
+		r.compiled.drop(client.ObjectKeyFromObject(p.bundle))
 	}
 	p.pace = p.compiled.Pace(targeted)
 	p.Strategies = []rollout.Strategy{p.pace.Strategy(func(c *bundle.Cluster) string { return managedName(c) })}
 	if len(p.pace.Outside) > 0 {
 		p.warnings = append(p.warnings, "rolloutStrategy.partitions: no partition holds "+kube.Names(namesOf(p.pace.Outside)))
 	}
-	r.holdUnmirrored(ctx, p, namespaces, views)
-	return p, r.addDependencies(ctx, p)
+	return errors.Join(r.holdUnmirrored(ctx, p, namespaces), r.addDependencies(ctx, p))
 }
 
 func parentOf(b *fleetv1.Bundle) client.Object {
@@ -116,24 +140,32 @@ func (p *plan) target(namespace string, w *workspace, views map[string]*fleetv1.
 		if _, taken := p.deployments[name]; taken {
 			continue // Another handle on the same cluster came first.
 		}
-		p.handles[name], p.offSchedule[name] = cluster, closedBy[cluster] != ""
-		target := delivery.Target{Hold: holdOf(cluster, closedBy[cluster])}
+		target := p.meet(cluster, closedBy[cluster], views[name])
 		if customizations, deploy := p.compiled.Match(cluster); deploy {
 			targeted, p.Selection.Clusters = append(targeted, cluster), append(p.Selection.Clusters, name)
 			p.deployments[name] = nil
 			if p.SourceErr == nil {
-				if p.deployments[name], target.Err = p.compiled.Deploy(cluster, customizations); target.Err == nil {
+				sent := func() (*axlev1.Release, error) { return p.sent(name) }
+				if p.deployments[name], target.Err = p.compiled.Redeploy(cluster, customizations, sent); target.Err == nil {
 					target.Content, target.Err = p.compiled.content(p.deployments[name])
 				}
 			}
-		} else if doubt != nil && views[name] != nil {
+		} else if doubt != nil {
 			target.Hold = &rollout.Hold{State: rollout.Waiting, Cause: doubt.Error() + ", so the bundle stays"}
 		}
-		if target.Hold != nil || target.Content != nil || target.Err != nil {
+		if target.Hold != nil || target.HoldRepair || target.Content != nil || target.Err != nil {
 			p.Targets[name] = target
 		}
 	}
 	return targeted
+}
+
+// meet notes a cluster that the bundle can reach, and returns its holds. View is nil if it has not been sent the bundle.
+func (p *plan) meet(cluster *bundle.Cluster, closedBy string, view *fleetv1.BundleDeployment) delivery.Target {
+	name := managedName(cluster)
+	p.handles[name], p.offSchedule[name] = cluster, closedBy != ""
+	repairs := view != nil && view.Spec.CorrectDrift != nil && view.Spec.CorrectDrift.Enabled
+	return delivery.Target{Hold: holdOf(cluster, closedBy), HoldRepair: repairs && (p.Paused || cluster.Spec.Paused || closedBy != "")}
 }
 
 // holdOf says why nothing may change on a cluster now. Later partitions do not wait for one that cannot take part.
@@ -151,15 +183,23 @@ func holdOf(cluster *bundle.Cluster, closedBy string) *rollout.Hold {
 	return nil
 }
 
-// holdUnmirrored keeps the bundle on a cluster whose handle was deleted and is about to be made again.
-func (r *bundleReconciler) holdUnmirrored(ctx context.Context, p *plan, reached []string, views map[string]*fleetv1.BundleDeployment) {
-	for name, view := range views {
-		key, cluster := mirrorKey(name), &clusterv1.ManagedCluster{}
-		if p.handles[name] == nil && slices.Contains(reached, key.Namespace) && view.Namespace == bundle.ClusterNamespace(key.Namespace, key.Name) &&
-			r.client.Get(ctx, client.ObjectKey{Name: name}, cluster) == nil && (key == localHandle || mirrored(cluster)) {
-			p.Targets[name] = delivery.Target{Hold: &rollout.Hold{State: rollout.Waiting, Cause: "the Cluster is being made again", Aside: true}}
+// holdUnmirrored keeps the bundle on a cluster whose handle was deleted or lost, and is about to be made again.
+func (r *bundleReconciler) holdUnmirrored(ctx context.Context, p *plan, reached []string) error {
+	if !slices.Contains(reached, defaultWorkspace) && !slices.Contains(reached, localWorkspace) {
+		return nil
+	}
+	var clusters clusterv1.ManagedClusterList
+	// The user of a preview may not be allowed to list them, and then sees the handles as they stand.
+	if err := r.client.List(ctx, &clusters, client.UnsafeDisableDeepCopy); err != nil && !apierrors.IsForbidden(err) {
+		return err
+	}
+	for i := range clusters.Items {
+		cluster := &clusters.Items[i]
+		if p.handles[cluster.Name] == nil && wantsMirror(cluster, nil) && slices.Contains(reached, mirrorKey(cluster.Name).Namespace) {
+			p.Targets[cluster.Name] = delivery.Target{Hold: &rollout.Hold{State: rollout.Waiting, Cause: "the Cluster is being made again", Aside: true}}
 		}
 	}
+	return nil
 }
 
 func (r *bundleReconciler) addDependencies(ctx context.Context, p *plan) error {

@@ -70,7 +70,7 @@ func (h *hub) bundlesOf(ctx context.Context, label string, owner client.Object) 
 func versionsOfBundles(bundles []fleetv1.Bundle) string {
 	var parts []any
 	for i := range bundles {
-		parts = append(parts, bundles[i].UID, bundles[i].Generation, bundles[i].Labels)
+		parts = append(parts, bundles[i].UID, bundles[i].Generation, bundles[i].Labels, retired(&bundles[i]))
 	}
 	return fingerprint(parts...)
 }

@@ -116,7 +116,7 @@ func TestEveryFieldTakesEffectOrIsRefused(t *testing.T) {
 
 func scenarioText(t *testing.T) string {
 	var all []byte
-	for _, file := range []string{"fleet_test.go", "bundle_test.go", "cluster_test.go", "source_test.go"} {
+	for _, file := range []string{"fleet_test.go", "bundle_test.go", "cluster_test.go", "source_test.go", "safety_test.go"} {
 		text, err := os.ReadFile(file)
 		testbed.Must(t, err)
 		all = append(all, text...)

@@ -18,6 +18,7 @@ import (
 	"github.com/axlefleet/axle/pkg/bundle"
 	"github.com/axlefleet/axle/pkg/hub/delivery"
 	"github.com/axlefleet/axle/pkg/hub/registration/importer"
+	"github.com/axlefleet/axle/pkg/kube"
 	"github.com/axlefleet/axle/pkg/source"
 )
 
@@ -32,6 +33,7 @@ import (
 // +kubebuilder:rbac:groups=cluster.open-cluster-management.io,resources=managedclustersets,verbs=get;list;watch;create
 // +kubebuilder:rbac:groups=cluster.open-cluster-management.io,resources=managedclustersets/join,verbs=create
 // +kubebuilder:rbac:groups=register.open-cluster-management.io,resources=managedclusters/accept,verbs=update
+// +kubebuilder:rbac:groups=work.open-cluster-management.io,resources=manifestworks,verbs=get
 // +kubebuilder:rbac:groups="",resources=namespaces,verbs=get;list;watch;create
 // +kubebuilder:rbac:groups="",resources=configmaps,verbs=get;list;watch
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=get;list;watch;create;update
@@ -59,6 +61,8 @@ type hub struct {
 	fleet client.Client
 	// client is for every other kind, and for reads that must not wait.
 	client client.Client
+	// live is for ManifestWorks, whose manifests are not cached.
+	live client.Reader
 
 	secrets    *contents[corev1.Secret, *corev1.Secret]
 	configMaps *contents[corev1.ConfigMap, *corev1.ConfigMap]
@@ -68,7 +72,7 @@ type hub struct {
 
 func newHub(fleet, others client.Client) *hub {
 	return &hub{
-		fleet: fleet, client: others,
+		fleet: fleet, client: others, live: others,
 		secrets:    &contents[corev1.Secret, *corev1.Secret]{client: others, kind: "Secret"},
 		configMaps: &contents[corev1.ConfigMap, *corev1.ConfigMap]{client: others, kind: "ConfigMap"},
 	}
@@ -76,14 +80,12 @@ func newHub(fleet, others client.Client) *hub {
 
 // Setup adds Fleet's controllers. The import options say where a registering cluster finds the hub.
 func Setup(ctx context.Context, mgr ctrl.Manager, engine *delivery.Engine, store *source.Store, imports importer.Options) error {
-	fleet, err := client.New(mgr.GetConfig(), client.Options{
-		HTTPClient: mgr.GetHTTPClient(), Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(),
-		Cache: &client.CacheOptions{Reader: mgr.GetCache(), EnableReadYourWritesConsistency: new(true)},
-	})
+	fleet, err := kube.ConsistentClient(mgr)
 	if err != nil {
 		return fmt.Errorf("making Fleet's client: %w", err)
 	}
 	h := newHub(fleet, mgr.GetClient())
+	h.live = mgr.GetAPIReader()
 	bundles := &bundleReconciler{hub: h, engine: engine, charts: store.NewSubscriber()}
 	return errors.Join(
 		addIndexes(ctx, mgr.GetFieldIndexer()),
@@ -112,11 +114,11 @@ func addIndexes(ctx context.Context, indexer client.FieldIndexer) error {
 	}
 	return errors.Join(
 		indexer.IndexField(ctx, &fleetv1.Bundle{}, bySource, func(o client.Object) []string { return sources(o.GetNamespace(), o.GetLabels()) }),
-		indexer.IndexField(ctx, &fleetv1.BundleDeployment{}, bySource, func(o client.Object) []string {
+		indexer.IndexField(ctx, &fleetv1.BundleDeployment{}, bySource, ofViews(func(o client.Object) []string {
 			return sources(o.GetLabels()[fleetv1.BundleNamespaceLabel], o.GetLabels())
-		}),
-		indexer.IndexField(ctx, &fleetv1.BundleDeployment{}, byBundle, func(o client.Object) []string { return []string{bundleOf(o).String()} }),
-		indexer.IndexField(ctx, &fleetv1.BundleDeployment{}, byContent, contentsOf),
+		})),
+		indexer.IndexField(ctx, &fleetv1.BundleDeployment{}, byBundle, ofViews(func(o client.Object) []string { return []string{bundleOf(o).String()} })),
+		indexer.IndexField(ctx, &fleetv1.BundleDeployment{}, byContent, ofViews(contentsOf)),
 		indexer.IndexField(ctx, &fleetv1.Cluster{}, byKubeconfig, kubeconfigOf),
 		indexer.IndexField(ctx, &fleetv1.Cluster{}, byManagedCluster, func(o client.Object) []string { return []string{managedName(o)} }),
 		indexer.IndexField(ctx, &fleetv1.Cluster{}, byViewNamespace, func(o client.Object) []string {

@@ -117,6 +117,7 @@ func sourceAnnotations(own map[string]string, owner client.Object) map[string]st
 	annotations := map[string]string{}
 	maps.Copy(annotations, own)
 	delete(annotations, fleetv1.SucceedsAnnotation)
+	delete(annotations, fleetv1.RetiredAnnotation)
 	if policy := owner.GetAnnotations()[axlev1.RolloutPolicyAnnotation]; policy != "" {
 		annotations[axlev1.RolloutPolicyAnnotation] = policy
 	}
@@ -144,38 +145,4 @@ func sharesFiles(a, b *fleetv1.Bundle) bool {
 	}
 	return a.Spec.ContentsID != "" || b.Spec.ContentsID != "" ||
 		slices.ContainsFunc(b.Spec.Resources, func(r fleetv1.BundleResource) bool { return contents[r.Content] })
-}
-
-// retire deletes the Bundles that are no longer in Git, and says why it keeps any.
-func (r *gitRepoReconciler) retire(ctx context.Context, repo *fleetv1.GitRepo, g *reading) (retained []string, err error) {
-	bundles, err := r.bundlesOf(ctx, fleetv1.RepoLabel, repo)
-	if err != nil {
-		return nil, err
-	}
-	var doomed []*fleetv1.Bundle
-	for i := range bundles {
-		old := &bundles[i]
-		if g.wanted[old.Name] {
-			continue
-		}
-		busy := slices.IndexFunc(bundles, func(b fleetv1.Bundle) bool {
-			return g.wanted[b.Name] && slices.Contains(succeeded(&b), old.Name) && !appliedEverywhere(&b)
-		})
-		switch {
-		case g.fault != nil:
-			// It may only have moved to the path that cannot be read.
-			retained = append(retained, fmt.Sprintf("Bundle %s stays until the repository reads without a fault", old.Name))
-		case busy >= 0:
-			retained = append(retained, fmt.Sprintf("Bundle %s stays until %s, which may take over its objects, is applied everywhere", old.Name, bundles[busy].Name))
-		default:
-			doomed = append(doomed, old)
-		}
-	}
-	return retained, each(doomed, func(b *fleetv1.Bundle) error { return r.deleteBundle(ctx, b) })
-}
-
-func appliedEverywhere(b *fleetv1.Bundle) bool {
-	s := &b.Status.Summary
-	return b.Status.ObservedGeneration == b.Generation && s.Ready+s.NotReady+s.Modified == s.DesiredReady &&
-		conditionOf(b.Status.Conditions, fleetv1.ConditionAccepted).Status == metav1.ConditionTrue
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -30,6 +31,18 @@ func bundleOf(obj client.Object) client.ObjectKey {
 // clusterOf is the "workspace/name" of a BundleDeployment's cluster.
 func clusterOf(view *fleetv1.BundleDeployment) string {
 	return view.Labels[fleetv1.ClusterNamespaceLabel] + "/" + view.Labels[fleetv1.ClusterLabel]
+}
+
+// ofViews indexes only the BundleDeployments that are in their cluster's namespace. Anyone who may write one elsewhere
+// could label it as another workspace's.
+func ofViews(keys client.IndexerFunc) client.IndexerFunc {
+	return func(view client.Object) []string {
+		workspace, cluster, _ := strings.Cut(view.GetAnnotations()[handleAnnotation], "/")
+		if view.GetNamespace() != bundle.ClusterNamespace(workspace, cluster) {
+			return nil
+		}
+		return keys(view)
+	}
 }
 
 // views returns a Bundle's BundleDeployments, as cached, by the ManagedCluster's name.
@@ -145,9 +158,9 @@ func (p *plan) viewOf(s *sighting, pinned bool, current *fleetv1.BundleDeploymen
 	}
 	if handle != nil {
 		if namespace := bundle.ClusterNamespace(handle.Namespace, handle.Name); namespace != view.Namespace {
-			view.ObjectMeta = metav1.ObjectMeta{
-				Namespace: namespace, Name: p.bundle.Name, Annotations: map[string]string{fleetv1.ManagedClusterAnnotation: s.Name},
-			}
+			view.ObjectMeta = metav1.ObjectMeta{Namespace: namespace, Name: p.bundle.Name, Annotations: map[string]string{
+				fleetv1.ManagedClusterAnnotation: s.Name, handleAnnotation: client.ObjectKeyFromObject(handle).String(),
+			}}
 		}
 		view.Labels = p.viewLabels(handle)
 		view.Spec.Paused, view.Spec.OffSchedule = p.bundle.Spec.Paused || handle.Spec.Paused, p.offSchedule[s.Name]
