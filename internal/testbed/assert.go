@@ -105,27 +105,36 @@ func (c *Cluster) Writes(t testing.TB) map[string]int {
 	return counters.Writes
 }
 
-// Settle waits for the cluster to go quiet, calls disturb (to restart the controllers, say), and fails if anything
-// but a lease is then written. Minting a token for the restart does not count. No other test may use the cluster meanwhile.
-func (c *Cluster) Settle(t testing.TB, disturb func()) {
+// Quiet waits until nothing but leases has been written for a while, and returns the counts of writes then.
+// No other test may use the cluster meanwhile.
+func (c *Cluster) Quiet(t testing.TB) map[string]int {
 	t.Helper()
-	sample := func() map[string]int {
-		writes := c.Writes(t)
-		delete(writes, "POST serviceaccounts/token")
-		return writes
-	}
-	settled := sample()
+	settled := c.lastingWrites(t)
 	Eventually(t, func() error {
 		time.Sleep(quiet)
 		before := settled
-		if settled = sample(); !cmp.Equal(before, settled) {
+		if settled = c.lastingWrites(t); !cmp.Equal(before, settled) {
 			return errors.New("writes go on:\n" + cmp.Diff(before, settled))
 		}
 		return nil
 	})
+	return settled
+}
+
+func (c *Cluster) lastingWrites(t testing.TB) map[string]int {
+	writes := c.Writes(t)
+	delete(writes, "POST serviceaccounts/token")
+	return writes
+}
+
+// Settle waits for the cluster to go quiet, calls disturb (to restart the controllers, say), and fails if anything
+// but a lease is then written. Minting a token for the restart does not count. No other test may use the cluster meanwhile.
+func (c *Cluster) Settle(t testing.TB, disturb func()) {
+	t.Helper()
+	settled := c.Quiet(t)
 	disturb()
 	time.Sleep(2 * quiet)
-	if diff := cmp.Diff(settled, sample()); diff != "" {
+	if diff := cmp.Diff(settled, c.lastingWrites(t)); diff != "" {
 		t.Fatalf("a settled cluster was written to:\n%s", diff)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -22,19 +23,21 @@ import (
 
 const displayName = "management.cattle.io/cluster-display-name"
 
-// published loads the bundles of a GitRepo in a user's repository. Nothing is fetched: every remote chart is a stand-in
-// with a Namespace, and a ConfigMap that shows what was asked for and its values.
+// standIn is any remote chart: a Namespace, and a ConfigMap that shows what was asked for and its values.
+func standIn(spec source.Spec) (*source.Snapshot, error) {
+	shown := fmt.Appendf(nil, "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {from: %q}, values: {{ toJson .Values }} }", spec.URL+" "+spec.Version)
+	return source.FromFS(fstest.MapFS{
+		"Chart.yaml":        {Data: []byte("{apiVersion: v2, name: stand-in, version: 1.0.0}")},
+		"templates/ns.yaml": {Data: []byte("{apiVersion: v1, kind: Namespace, metadata: {name: made}}")},
+		"templates/a.yaml":  {Data: shown},
+	}, "")
+}
+
+// published loads the bundles of a GitRepo in a user's repository. Nothing is fetched.
 func published(t *testing.T, user, gitRepo string, links tree) map[string]*bundle.Bundle {
 	files := fleetsamples.ReadTree(t, testbed.Shared(t, "samples", "fleet", "users", user))
 	maps.Copy(files, links)
 	repo := parse[fleetv1.GitRepo](t, files[gitRepo])
-	standIn := func(spec source.Spec) (*source.Snapshot, error) {
-		return snapshotOf(t, tree{
-			"Chart.yaml":        "{apiVersion: v2, name: stand-in, version: 1.0.0}",
-			"templates/ns.yaml": "{apiVersion: v1, kind: Namespace, metadata: {name: made}}",
-			"templates/a.yaml":  fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {from: %q}, values: {{ toJson .Values }} }", spec.URL+" "+spec.Version),
-		}), nil
-	}
 	all, faults := bundle.LoadAll(snapshotOf(t, files), repo.Name, &repo.Spec, func(string) bundle.Fetch { return standIn })
 	must(t, errors.Join(faults...))
 	bundles := map[string]*bundle.Bundle{}

@@ -79,7 +79,7 @@ func parseQuartz(expression string) (cron.Schedule, error) {
 	case len(fields) != 6 && len(fields) != 7 || strings.Contains(fields[0], "="):
 		return nil, errors.New("needs six fields: second, minute, hour, day of month, month and day of week")
 	case strings.ContainsAny(fields[3], "LW") || strings.ContainsAny(fields[5], "L#"):
-		return nil, errors.New("L, W and # are not supported")
+		return nil, errors.New("the characters L, W and # are not supported")
 	}
 	fields[5] = dayNumber.ReplaceAllStringFunc(fields[5], func(number string) string {
 		if day, err := strconv.Atoi(number); err == nil {

@@ -146,11 +146,8 @@ func (r *gitRepoReconciler) commitImages(ctx context.Context, in *repoInputs, gi
 		return &imageOutcome{}, nil
 	}
 	files, fault := bundle.SetImages(in.snapshot, dirs, values)
-	if fault != nil {
-		return &imageOutcome{fault: fault}, nil
-	}
-	o := &imageOutcome{}
-	if len(files) > 0 {
+	o := &imageOutcome{fault: fault}
+	if fault == nil && len(files) > 0 {
 		o = r.push(ctx, in, git, files)
 	}
 	if o.fault == nil && o.wait == 0 {

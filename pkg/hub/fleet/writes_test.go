@@ -24,8 +24,7 @@ func (w *world) cost(t *testing.T, change func()) writes {
 	t.Helper()
 	before, spent := w.hub.Writes(t), writes{}
 	change()
-	w.hub.Settle(t, func() {})
-	for request, n := range w.hub.Writes(t) {
+	for request, n := range w.hub.Quiet(t) {
 		resource, _, _ := strings.Cut(strings.Fields(request)[1], "/")
 		if n > before[request] {
 			spent[resource] += n - before[request]
@@ -73,7 +72,7 @@ func reportingReadyCostsFourMore(t *testing.T, w *world) {
 			w.value(t, "counted", "a", value)
 			w.hub.AwaitCondition(t, named[fleetv1.Bundle](ns, "counted"), "Ready", "True")
 		})
-		if t.Log(value, spent); spent.ofClusters() > 3+4 {
+		if spent.ofClusters() > 3+4 {
 			t.Errorf("%s: sending and reporting took %v", value, spent)
 		}
 	}
@@ -96,7 +95,7 @@ func aCommitToOneOf200PathsSendsOne(t *testing.T, w *world) {
 	w.cost(t, func() { sent(git.Git("rev-parse", "HEAD")) })
 	spent := w.cost(t, func() { sent(git.Commit(map[string]string{"p7/a.yaml": configMap("a", "2")})) })
 	// Every Bundle is labelled with the commit, as in Fleet.
-	if t.Log(spent); spent["manifestworks"] != 1 || spent["bundledeployments"] != 1 || spent["rollouts"] > 2 || spent["bundles"] > paths+2 {
+	if spent["manifestworks"] != 1 || spent["bundledeployments"] != 1 || spent["rollouts"] > 2 || spent["bundles"] > paths+2 {
 		t.Errorf("the commit took %v", spent)
 	}
 }
