@@ -51,11 +51,11 @@ func TestUndoOfAGitRepoTakesBackItsLastCommit(t *testing.T) {
 		app.runs(t, f.spoke1, "two")
 	}
 
-	if out := rollout("undo", "--yes"); strings.Contains(out, cart.name) {
+	if out := rollout("undo"); strings.Contains(out, cart.name) {
 		t.Errorf("the commit before the last is undone too:\n%s", out)
 	}
 	web.keeps(t, f.spoke1, "one", uid)
-	rollout("undo", "--yes", "--to-revision", first)
+	rollout("undo", "--to-revision", first)
 	cart.runs(t, f.spoke1, "one")
 	release("three", web, cart)
 	web.keeps(t, f.spoke1, "three", uid)
