@@ -17,7 +17,7 @@ linters:
         pure-logic:
           files:
           - "!$test"
-          - "**/pkg/{appsub,bundle,convert,lint,manifest,payload,rollout,schedule,site,source}/**"
+          - "**/pkg/{appsub,bundle,convert,lint,manifest,payload,render,rollout,schedule,site,source,template,tenancy}/**"
           deny:
           - {pkg: sigs.k8s.io/controller-runtime/pkg/client, desc: pure logic takes no client}
           - {pkg: github.com/axlefleet/axle/pkg/hub, desc: pure logic knows no controller}
@@ -36,6 +36,7 @@ linters:
           deny:
           - {pkg: github.com/axlefleet/axle/pkg/hub/fleet$, desc: only the hub's wiring imports a front end}
           - {pkg: github.com/axlefleet/axle/pkg/hub/provision$, desc: only the hub's wiring imports a front end}
+          - {pkg: github.com/axlefleet/axle/pkg/hub/tenant$, desc: only the hub's wiring imports a front end}
           - {pkg: github.com/axlefleet/axle/pkg/hub/replicaset$, desc: only the hub's wiring imports a front end}
           - {pkg: github.com/axlefleet/axle/pkg/hub/subscription$, desc: only the hub's wiring imports a front end}
         commands:

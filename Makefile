@@ -5,7 +5,7 @@ SPOKE_CRDS := axlefleet.io_namespacesets axlefleet.io_releases cluster.open-clus
 GROUP ?= .
 PKG ?= $(notdir $(patsubst %/,%,$(wildcard pkg/hub/*/)))
 
-.PHONY: help demo build test e2e bench lint generate generate-api generate-ocm generate-rbac verify
+.PHONY: help demo build test e2e bench lint typecheck generate generate-api generate-ocm generate-rbac verify
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "%-14s %s\n", $$1, $$2}' Makefile
@@ -28,6 +28,9 @@ bench: ## Time the hub in $KUBECONFIG, as in: make bench ARGS='accept=500 place=
 lint: ## Run go vet and golangci-lint
 	go vet ./...
 	$(TOOL) golangci-lint run
+
+typecheck: ## Check the types of the console's script; needs Node.js
+	npx --yes --package typescript@7.0.2 tsc --project pkg/console
 
 generate: generate-api generate-ocm generate-rbac ## Write deep copies, CRDs, roles and the hub's kustomization
 	@cd deploy/hub && { \
