@@ -159,11 +159,11 @@ func TestOutagesCostNoClusterItsPlace(t *testing.T) {
 		for range 3 {
 			inv := schedule.NewInventory()
 			for _, c := range clusters {
-				struck := *c
+				struck := &schedule.Cluster{Name: c.Name, Labels: c.Labels}
 				if pick(t, "offline", false, true) {
 					struck.Taints = []clusterv1.Taint{{Key: clusterv1.ManagedClusterTaintUnreachable, Effect: clusterv1.TaintEffectNoSelect}}
 				}
-				inv.Put(&struck)
+				inv.Put(struck)
 			}
 			state = after(state, p.Decide(inv, state))
 		}

@@ -22,6 +22,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	appsv1 "github.com/axlefleet/axle/apis/apps/v1"
+	"github.com/axlefleet/axle/pkg/kube"
 )
 
 // +kubebuilder:rbac:groups=cluster.open-cluster-management.io,resources=managedclusters;managedclustersets;managedclustersetbindings;addonplacementscores;placements,verbs=get;list;watch
@@ -35,15 +36,9 @@ const pagesByOwner = "placement.owner"
 
 // Setup adds the placement controller to a manager.
 func Setup(ctx context.Context, mgr ctrl.Manager) error {
-	// Each write brings an event. A pass that then read an older copy would repeat the write, only to be refused.
-	c, err := client.New(mgr.GetConfig(), client.Options{
-		HTTPClient: mgr.GetHTTPClient(),
-		Scheme:     mgr.GetScheme(),
-		Mapper:     mgr.GetRESTMapper(),
-		Cache:      &client.CacheOptions{Reader: mgr.GetCache(), EnableReadYourWritesConsistency: new(true)},
-	})
+	c, err := kube.ConsistentClient(mgr)
 	if err != nil {
-		return fmt.Errorf("making the placement client: %w", err)
+		return err
 	}
 	err = mgr.GetFieldIndexer().IndexField(ctx, &clusterv1beta1.PlacementDecision{}, pagesByOwner, func(page client.Object) []string {
 		if ref, owned := RefOf(page); owned {

@@ -5,7 +5,6 @@ package registration
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/spf13/pflag"
 	certificatesv1 "k8s.io/api/certificates/v1"
@@ -17,7 +16,6 @@ import (
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/axlefleet/axle/pkg/hub/registration/clusterset"
 	"github.com/axlefleet/axle/pkg/hub/registration/importer"
@@ -75,15 +73,9 @@ func Cache() kube.CacheRules {
 
 // Setup adds the controllers of clusters, certificates, sets and import to a manager made with Cache.
 func Setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
-	// A pass brings on the next through its own writes. If that one saw a stale cache, it would make them again.
-	consistent, err := client.New(mgr.GetConfig(), client.Options{
-		HTTPClient: mgr.GetHTTPClient(),
-		Scheme:     mgr.GetScheme(),
-		Mapper:     mgr.GetRESTMapper(),
-		Cache:      &client.CacheOptions{Reader: mgr.GetCache(), EnableReadYourWritesConsistency: new(true)},
-	})
+	consistent, err := kube.ConsistentClient(mgr)
 	if err != nil {
-		return fmt.Errorf("making the registration client: %w", err)
+		return err
 	}
 	return errors.Join(
 		setupClusters(mgr, consistent),
