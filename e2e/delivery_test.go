@@ -1,11 +1,9 @@
 package e2e
 
 import (
-	"fmt"
-	"strings"
 	"testing"
 
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	appsv1 "github.com/axlefleet/axle/apis/apps/v1"
 	"github.com/axlefleet/axle/internal/testbed"
@@ -33,18 +31,15 @@ func TestBadCommitLeavesTheLastGoodOneRunning(t *testing.T) {
 	app := f.subscribe(t, "broken", "good", "spoke1")
 	uid := app.runs(t, f.spoke1, "good")
 
-	app.commit(t, "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings\n")
-	testbed.Eventually(t, func() error {
-		subscription := &appsv1.Subscription{}
-		if err := f.hub.Client.Get(t.Context(), client.ObjectKey{Namespace: app.name, Name: "app"}, subscription); err != nil {
-			return err
-		}
-		if !strings.Contains(subscription.Status.Reason, "settings.yaml:") {
-			return fmt.Errorf("the status names no file and line: %+v", subscription.Status)
-		}
-		return nil
-	})
-	app.keeps(t, f.spoke1, "good", uid)
+	subscription := &appsv1.Subscription{ObjectMeta: metav1.ObjectMeta{Namespace: app.name, Name: "app"}}
+	for _, c := range []struct{ content, cause string }{
+		{"apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings\n", "settings.yaml:"},
+		{"apiVerson: v1\nkind: ConfigMap\nmetadata: {name: settings}\n", "settings.yaml:1: settings lacks apiVersion"},
+	} {
+		app.commit(t, c.content)
+		f.hub.AwaitCondition(t, subscription, "Propagated", "False", c.cause)
+		app.keeps(t, f.spoke1, "good", uid)
+	}
 
 	app.release(t, "fixed")
 	app.keeps(t, f.spoke1, "fixed", uid)

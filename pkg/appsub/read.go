@@ -135,6 +135,7 @@ func (r *reader) addFile(name string) error {
 		return err
 	}
 	for _, document := range documents {
+		r.note(document.CheckType())
 		if document.GetAPIVersion() != "" && document.GetKind() != "" {
 			o := Object{Unstructured: document.Unstructured, Origin: fmt.Sprintf("%s:%d", name, document.Line)}
 			r.note(checkMetadata(o.Unstructured, o.Origin))

@@ -132,6 +132,7 @@ func (b *Bundle) collect(l *layout, files, templates Files) ([]byte, error) {
 		faults = append(faults, err)
 		for _, d := range documents {
 			if d.GetKind() == "" || d.GetAPIVersion() == "" {
+				faults = append(faults, d.CheckType())
 				continue
 			}
 			key := [4]string{d.GroupVersionKind().Group, d.GetKind(), d.GetNamespace(), d.GetName()}

@@ -124,14 +124,14 @@ func (r *reading) list(ctx context.Context, list client.ObjectList, options ...c
 }
 
 // listOwn lists a namespaced kind in the namespaces that the answer is about.
-func (r *reading) listOwn(ctx context.Context, list client.ObjectList) bool {
+func (r *reading) listOwn(ctx context.Context, list client.ObjectList) {
 	err := r.Reader.List(ctx, list, client.InNamespace(r.Namespace), client.UnsafeDisableDeepCopy)
 	if apierrors.IsForbidden(err) && r.Namespace == "" && r.Home != "" {
 		if err = r.Reader.List(ctx, list, client.InNamespace(r.Home), client.UnsafeDisableDeepCopy); err == nil {
 			r.gap("only namespace " + r.Home + " is shown, as you may not list all; choose another with -n")
 		}
 	}
-	return r.note(kindOf(list), err)
+	r.note(kindOf(list), err)
 }
 
 // get tells whether it has read the object. One that does not exist is no gap.

@@ -38,6 +38,15 @@ type Document struct {
 	within []any
 }
 
+// CheckType refuses a named object that has only one of apiVersion and kind. A document with neither is not an object
+// and may be skipped; this one is a slip, and to skip it would delete what it deployed.
+func (d Document) CheckType() error {
+	if d.GetName() != "" && (d.GetAPIVersion() == "") != (d.GetKind() == "") {
+		return &Error{File: d.File, Line: d.Line, Message: d.GetName() + " lacks apiVersion or kind"}
+	}
+	return nil
+}
+
 // Decode returns the documents of a file in order, without the empty ones. A List gives way to its items.
 // It returns either all of them or none; its error joins one [*Error] for each faulty document.
 func Decode(file string, text []byte) ([]Document, error) { return decode(file, text, false) }

@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client" //nolint:depguard // Only for the type Object.
 
 	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
 	tenantv1beta1 "github.com/axlefleet/axle/apis/tenantoperator/v1beta1"

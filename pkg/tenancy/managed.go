@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client" //nolint:depguard // Only for the type Object.
 
 	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
 	tenantv1beta1 "github.com/axlefleet/axle/apis/tenantoperator/v1beta1"

@@ -41,7 +41,7 @@ const (
 	annotationKeysAnnotation = markPrefix + "annotations"
 )
 
-// ClaimAnnotation, "true" on a namespace, draws all of its tenant's free quota to it. Owners may set it.
+// ClaimAnnotation set to "true" on a namespace draws all of its tenant's free quota to it. Owners may set it.
 const ClaimAnnotation = "axlefleet.io/claim-quota"
 
 // systemNamespaces matches the namespaces that nobody may have, whatever the IntegrationConfig says.

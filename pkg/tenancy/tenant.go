@@ -11,7 +11,7 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client" //nolint:depguard // Only for the type Object.
 
 	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
 	tenantv1beta1 "github.com/axlefleet/axle/apis/tenantoperator/v1beta1"

@@ -175,7 +175,7 @@ func (p *pass) admit(ctx context.Context, furnished applier.Results) (applier.Re
 		return nil, err
 	}
 	// Access is recorded before it is given, so that a kill cannot leave any that nobody would remove.
-	if slices.ContainsFunc(objects, func(o *applier.Object) bool { return !slices.Contains(p.set.Status.Inventory, o.Ref.String()) }) {
+	if slices.ContainsFunc(objects, func(o *applier.Object) bool { return !slices.Contains(p.set.Status.Inventory, o.String()) }) {
 		if err := p.writeStatus(ctx, func(*axlev1.NamespaceSetStatus) {}); err != nil {
 			return nil, err
 		}

@@ -80,7 +80,7 @@ func watchStatus(ctx context.Context, env *command.Env, hub explain.Hub, format 
 	for {
 		overview, err := hub.Overview(ctx)
 		if ctx.Err() != nil {
-			return nil //nolint:nilerr // An interrupt is how a watch ends.
+			return nil // An interrupt is how a watch ends.
 		} else if err != nil {
 			return err
 		}

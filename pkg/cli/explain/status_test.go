@@ -51,7 +51,7 @@ func testBadInput(t *testing.T, w *world) {
 		"why cluster/why-3x":                      {code: 1, stderr: "ManagedCluster why-3x does not exist; did you mean managedcluster/why-1?"},
 		"why mwrs/crashing -n default":            {code: 1, stderr: "there is one with -n why"},
 		"why mwrs/crashing --cluster strangr":     {code: 1, stderr: "did you mean managedcluster/stranger?"},
-		"why subscripton/typo":                    {code: 2, stderr: `did you mean "subscription"?`},
+		"why subscrription/typo":                  {code: 2, stderr: `did you mean "subscription"?`},
 		"why typo":                                {code: 2, stderr: "is not KIND/NAME"},
 		"why cluster/..":                          {code: 2, stderr: "is not the name of"},
 		"why cluster/why-1 --as nobody":           {code: 1, stderr: "you may not read ManagedCluster why-1"},

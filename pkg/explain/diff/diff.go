@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -100,11 +101,11 @@ func Compare(ctx context.Context, hub client.Client, proposal Proposal) (*Report
 	live := newLive(client.NewDryRunClient(hub), proposal.Namespace)
 	c, sources := &comparison{before: newView(live), after: newView(live), groups: map[string]*alike{}}, source.NewStore(source.Options{})
 	c.current, c.proposed = newPlanner(c.before, sources), newPlanner(c.after, sources)
-	stopped := make(chan error)
-	go func() { stopped <- sources.Start(ctx) }()
+	var running sync.WaitGroup
+	running.Go(func() { _ = sources.Start(ctx) }) // It ends only with ctx.
 	defer func() {
 		cancel()
-		<-stopped
+		running.Wait()
 	}()
 	// Each step may add to the view what the hub would write in turn, for the steps after it.
 	for _, step := range []func(context.Context, Proposal) error{c.lay, c.compareSites, c.layBundles, c.compareDeliveries} {

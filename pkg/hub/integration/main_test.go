@@ -158,11 +158,9 @@ func configRef() *tenantv1beta1.IntegrationConfig {
 }
 
 // await waits for a condition of the IntegrationConfig.
-func (w *world) await(kind, status string, texts ...string) *tenantv1beta1.IntegrationConfig {
+func (w *world) await(kind, status string, texts ...string) {
 	w.t.Helper()
-	config := configRef()
-	w.AwaitCondition(w.t, config, kind, status, texts...)
-	return config
+	w.AwaitCondition(w.t, configRef(), kind, status, texts...)
 }
 
 // tenant makes a Tenant, with the works that would put it on the clusters.

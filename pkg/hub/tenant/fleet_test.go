@@ -22,7 +22,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
-	tenantv1beta1 "github.com/axlefleet/axle/apis/tenantoperator/v1beta1"
 	tenantv1beta3 "github.com/axlefleet/axle/apis/tenantoperator/v1beta3"
 	"github.com/axlefleet/axle/internal/testbed"
 	"github.com/axlefleet/axle/pkg/agent/applier"
@@ -174,11 +173,10 @@ func (f *fleet) tenant(name string, spec ...string) *tenantv1beta3.Tenant {
 }
 
 // configure applies the IntegrationConfig until the test ends.
-func (f *fleet) configure(spec string) *tenantv1beta1.IntegrationConfig {
+func (f *fleet) configure(spec string) {
 	f.Helper()
 	applied := f.hub.Apply(f, "apiVersion: tenantoperator.stakater.com/v1beta1\nkind: IntegrationConfig\nmetadata: {name: tenant-operator-config, namespace: fleet}\nspec:%s", spec)
 	f.removeAtEnd(applied...)
-	return &tenantv1beta1.IntegrationConfig{ObjectMeta: metav1.ObjectMeta{Namespace: "fleet", Name: tenantv1beta1.ConfigName}}
 }
 
 func (f *fleet) removeAtEnd(objects ...*unstructured.Unstructured) {

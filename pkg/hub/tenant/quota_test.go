@@ -52,11 +52,11 @@ func newCrowd(f *fleet) *crowd {
 func (c *crowd) add(cluster *testbed.Cluster, pod *corev1.Pod) {
 	c.running.Go(func() {
 		_ = wait.PollUntilContextCancel(c.ctx, 200*time.Millisecond, true, func(ctx context.Context) (bool, error) {
-			if cluster.Client.Create(context.WithoutCancel(ctx), pod.DeepCopy()) != nil {
-				return false, nil
+			admitted := cluster.Client.Create(context.WithoutCancel(ctx), pod.DeepCopy()) == nil
+			if admitted {
+				c.admitted.Add(1)
 			}
-			c.admitted.Add(1)
-			return true, nil
+			return admitted, nil
 		}) // It ends only by being cancelled.
 	})
 }

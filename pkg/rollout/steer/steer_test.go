@@ -57,7 +57,8 @@ func TestUndoOfAGitRepoGoesByWhenEachBundleChanged(t *testing.T) {
 			target, err := undoTarget(&bundles[i], bundles, to)
 			if err != nil {
 				t.Fatal(err)
-			} else if target == nil {
+			}
+			if target == nil {
 				got += "-"
 			} else {
 				got += target.Revision[1:]
