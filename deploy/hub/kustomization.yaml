@@ -15,6 +15,7 @@ resources:
 - crds/apps.open-cluster-management.io_subscriptions.yaml
 - crds/apps.open-cluster-management.io_subscriptionstatuses.yaml
 - crds/axlefleet.io_clusterreports.yaml
+- crds/axlefleet.io_costqueries.yaml
 - crds/axlefleet.io_managednamespaces.yaml
 - crds/axlefleet.io_payloads.yaml
 - crds/axlefleet.io_rolloutpolicies.yaml
@@ -52,6 +53,7 @@ resources:
 - policies/clusters.yaml
 - policies/delivery.yaml
 - policies/fleet.yaml
+- policies/showback.yaml
 - policies/sites.yaml
 - policies/subscription-roles.yaml
 - policies/subscription.yaml
@@ -64,5 +66,6 @@ resources:
 - rbac/provision.yaml
 - rbac/registration.yaml
 - rbac/replicaset.yaml
+- rbac/showback.yaml
 - rbac/subscription.yaml
 - rbac/tenant.yaml
