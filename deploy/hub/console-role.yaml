@@ -10,5 +10,5 @@ rules:
 - {apiGroups: [cluster.open-cluster-management.io], resources: [managedclusters, placements, placementdecisions], verbs: [list, watch]}
 - {apiGroups: [fleet.cattle.io], resources: [gitrepos, helmops], verbs: [list, watch]}
 - {apiGroups: [siteconfig.open-cluster-management.io], resources: [clusterinstances], verbs: [list, watch]}
-- {apiGroups: [tenantoperator.stakater.com], resources: [tenants, quotas], verbs: [list, watch]}
+- {apiGroups: [tenantoperator.stakater.com], resources: [tenants], verbs: [list, watch]}
 - {apiGroups: [work.open-cluster-management.io], resources: [manifestworks, manifestworkreplicasets], verbs: [list, watch]}

@@ -30,7 +30,6 @@ import (
 	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
 	fleetv1 "github.com/axlefleet/axle/apis/fleet/v1alpha1"
 	sitev1 "github.com/axlefleet/axle/apis/siteconfig/v1alpha1"
-	quotav1 "github.com/axlefleet/axle/apis/tenantoperator/v1beta1"
 	tenantv1 "github.com/axlefleet/axle/apis/tenantoperator/v1beta3"
 	"github.com/axlefleet/axle/pkg/explain"
 	"github.com/axlefleet/axle/pkg/hub/delivery"
@@ -64,7 +63,7 @@ func newStore(config *rest.Config) (s *store, err error) {
 	s = &store{config: kube.Unthrottled(config), warm: make(chan struct{}), changed: make(chan struct{}), kinds: []client.Object{
 		&clusterv1.ManagedCluster{}, &clusterv1beta1.Placement{}, &clusterv1beta1.PlacementDecision{}, &sitev1.ClusterInstance{},
 		&workv1.ManifestWork{}, &workv1alpha1.ManifestWorkReplicaSet{}, &appsv1.Subscription{}, &appsv1.PlacementRule{},
-		&fleetv1.GitRepo{}, &fleetv1.HelmOp{}, &axlev1.Rollout{}, &axlev1.ManagedNamespace{}, &tenantv1.Tenant{}, &quotav1.Quota{},
+		&fleetv1.GitRepo{}, &fleetv1.HelmOp{}, &axlev1.Rollout{}, &axlev1.ManagedNamespace{}, &tenantv1.Tenant{},
 	}}
 	if s.live, err = kube.NewClient(config); err != nil {
 		return nil, err
