@@ -3,6 +3,7 @@ package install_test
 import (
 	"bytes"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -61,7 +62,9 @@ func TestKustomizationHoldsWhatInitInstalls(t *testing.T) {
 		}
 		return named
 	}
-	if diff := cmp.Diff(byName(installed), byName(testbed.Parse(t, string(text)))); diff != "" {
+	// Kustomize wraps folded text anew, which means nothing to CEL.
+	sameWords := cmp.Comparer(func(a, b string) bool { return slices.Equal(strings.Fields(a), strings.Fields(b)) })
+	if diff := cmp.Diff(byName(installed), byName(testbed.Parse(t, string(text))), sameWords); diff != "" {
 		t.Errorf("run make generate; init and the kustomization differ:\n%.2000s", diff)
 	}
 }

@@ -95,6 +95,7 @@ func (w *world) restart() {
 // clear runs once the controllers have stopped.
 func (w *world) clear() {
 	ctx := context.Background()
+	w.must(w.Client.DeleteAllOf(ctx, &corev1.Secret{}, client.InNamespace(home)))
 	for _, kind := range []client.Object{
 		&tenantv1beta1.IntegrationConfig{}, &tenantv1alpha1.Extensions{}, &tenantv1beta3.Tenant{},
 		&axlev1.ClusterReport{}, &workv1.ManifestWork{}, &axlev1.Rollout{}, &corev1.ConfigMap{},
