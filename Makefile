@@ -5,7 +5,7 @@ SPOKE_CRDS := axlefleet.io_namespacesets axlefleet.io_releases cluster.open-clus
 GROUP ?= .
 PKG ?= $(notdir $(patsubst %/,%,$(wildcard pkg/hub/*/)))
 
-.PHONY: help demo build test e2e bench lint typecheck generate generate-api generate-ocm generate-rbac verify
+.PHONY: help demo build test e2e soak bench lint typecheck generate generate-api generate-ocm generate-rbac verify
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "%-14s %s\n", $$1, $$2}' Makefile
@@ -21,6 +21,9 @@ test: ## Run every test; those that need a missing program or sample skip
 
 e2e: ## Run only the whole-system tests
 	go test -vet=off -timeout 20m -count=1 ./e2e/...
+
+soak: ## Inject faults for a long time, and check the safety rules
+	go test -vet=off -count=1 -timeout 2h ./e2e/faults -run TestFaults -v -args -soak $(ARGS)
 
 bench: ## Time the hub in $KUBECONFIG, as in: make bench ARGS='accept=500 place=200'
 	go run ./e2e/bench $(ARGS)

@@ -18,14 +18,14 @@ var originals = []struct {
 	product, guide string
 	deployments    []string
 }{
-	{"Open Cluster Management", "docs/clusters.md", []string{
+	{"Open Cluster Management", "docs/migrate-ocm.md", []string{
 		"cluster-manager", "cluster-manager-registration-controller", "cluster-manager-placement-controller", "cluster-manager-work-controller",
 		"multicluster-engine-operator", "multiclusterhub-operator",
 	}},
-	{"the subscription operator", "docs/subscriptions.md", []string{"multicluster-operators-hub-subscription", "multicluster-operators-subscription"}},
-	{"the SiteConfig operator", "docs/sites.md", []string{"siteconfig-controller-manager"}},
+	{"the subscription operator", "docs/migrate-ocm.md", []string{"multicluster-operators-hub-subscription", "multicluster-operators-subscription"}},
+	{"the SiteConfig operator", "docs/migrate-siteconfig.md", []string{"siteconfig-controller-manager"}},
 	{"Rancher Fleet", "docs/migrate-fleet.md", []string{"fleet-controller"}},
-	{"the Multi Tenant Operator", "docs/tenants.md", []string{"tenant-operator-tenant-controller", "tenant-operator-controller-manager"}},
+	{"the Multi Tenant Operator", "docs/migrate-tenants.md", []string{"tenant-operator-tenant-controller", "tenant-operator-controller-manager"}},
 }
 
 // refuseRunningOriginals keeps Axle from replacing the CRDs of a running product, and then fighting it over their objects.
