@@ -4,8 +4,11 @@ OCM := open-cluster-management.io/api
 SPOKE_CRDS := axlefleet.io_namespacesets axlefleet.io_releases cluster.open-cluster-management.io_clusterclaims
 GROUP ?= .
 PKG ?= $(notdir $(patsubst %/,%,$(wildcard pkg/hub/*/)))
+FUZZTIME ?= 30s
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+RELEASE_BUILD ?= CGO_ENABLED=0 go build -trimpath -ldflags='-s -w'
 
-.PHONY: help demo build test e2e soak bench lint typecheck generate generate-api generate-ocm generate-rbac verify
+.PHONY: help demo build release test race fuzz e2e soak bench lint typecheck generate generate-api generate-ocm generate-rbac verify
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "%-14s %s\n", $$1, $$2}' Makefile
@@ -16,8 +19,28 @@ demo: ## Take an example site from its manifest to a running application
 build: ## Build axle, axle-hub and klusterlet into bin/
 	go build -o bin/ ./cmd/...
 
+# git archive gives each file the commit's time and no owner, so one commit and one Go version always give the same bytes.
+release: ## Write an archive for each of PLATFORMS, and their checksums, into dist/
+	rm -rf dist
+	@set -e; for platform in $(PLATFORMS); do \
+		name=axle-$$(git describe --tags --always --dirty)-$${platform%/*}-$${platform#*/}; echo "dist/$$name.tar.gz"; \
+		GOOS=$${platform%/*} GOARCH=$${platform#*/} $(RELEASE_BUILD) -o dist/bin/ ./cmd/...; \
+		git archive --output=dist/$$name.tar.gz --prefix=$$name/ $$(printf -- '--add-file=%s ' dist/bin/*) \
+			HEAD LICENSE NOTICE README.md docs deploy ':!*.go'; \
+		rm -r dist/bin; \
+	done
+	cd dist && sha256sum *.tar.gz > SHA256SUMS
+
 test: ## Run every test; those that need a missing program or sample skip
 	go test -vet=off -timeout 20m ./...
+
+race: ## Run the unit and controller tests under the race detector
+	go test -race -vet=off -timeout 30m ./pkg/... ./internal/...
+
+fuzz: ## Run each fuzz target for FUZZTIME
+	@git grep -o '^func Fuzz[A-Za-z0-9]*' -- '*_test.go' | while IFS=': ' read -r file _ name; do \
+		go test -vet=off -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) "./$$(dirname $$file)" || exit; \
+	done
 
 e2e: ## Run only the whole-system tests
 	go test -vet=off -timeout 20m -count=1 ./e2e/...
