@@ -16,6 +16,12 @@ spec:
       securityContext:
         runAsNonRoot: true
         seccompProfile: {type: RuntimeDefault}
+      topologySpreadConstraints:
+      - maxSkew: 1
+        topologyKey: kubernetes.io/hostname
+        whenUnsatisfiable: ScheduleAnyway
+        labelSelector:
+          matchLabels: {app.kubernetes.io/name: axle-hub}
       containers:
       - name: hub
         image: axlefleet/axle:dev
@@ -24,6 +30,8 @@ spec:
         env:
         - name: POD_NAME
           valueFrom: {fieldRef: {fieldPath: metadata.name}}
+        - name: POD_IP
+          valueFrom: {fieldRef: {fieldPath: status.podIP}}
         ports:
         - {name: metrics, containerPort: 8080}
         - {name: probes, containerPort: 8081}
@@ -33,6 +41,8 @@ spec:
           timeoutSeconds: 5
         readinessProbe:
           httpGet: {path: /readyz, port: probes}
+          timeoutSeconds: 5
+        terminationMessagePolicy: FallbackToLogsOnError
         resources:
           requests: {cpu: 100m, memory: 150Mi}
         securityContext:
@@ -51,5 +61,6 @@ metadata:
   namespace: open-cluster-management
 spec:
   maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
   selector:
     matchLabels: {app.kubernetes.io/name: axle-hub}

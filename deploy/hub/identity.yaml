@@ -23,5 +23,5 @@ rules:
   verbs: [create, patch]
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
-  resourceNames: [axle-hub]
+  resourceNames: [axle-hub, axle-hub-shards]
   verbs: [get, update]
