@@ -280,4 +280,7 @@ require (
 	sigs.k8s.io/structured-merge-diff/v6 v6.4.2 // indirect
 )
 
-tool github.com/axlefleet/axle/internal/testbed/controlplane
+tool (
+	github.com/axlefleet/axle/cmd/axle
+	github.com/axlefleet/axle/internal/testbed/controlplane
+)

@@ -11,7 +11,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 
@@ -90,19 +89,8 @@ func Main(m *testing.M) {
 // Stop ends the cluster early, as an outage would.
 func (c *Cluster) Stop() { c.stop() }
 
-// executable builds the control plane once: the go command keeps tools in its build cache.
-var executable = sync.OnceValues(func() (string, error) {
-	if path := os.Getenv("AXLE_TEST_CONTROLPLANE"); path != "" {
-		return path, nil
-	}
-	build := exec.Command("go", "tool", "-n", "controlplane")
-	build.Dir, build.Stderr = Root(), os.Stderr
-	path, err := build.Output()
-	return strings.TrimSpace(string(path)), err
-})
-
 func start(install []Manifests) (*Cluster, error) {
-	program, err := executable()
+	program, err := ControlPlane()
 	if err != nil {
 		return nil, fmt.Errorf("building the control plane: %w", err)
 	}

@@ -6,6 +6,7 @@ package main
 import (
 	"bufio"
 	"context"
+	"flag"
 	"fmt"
 	"io"
 	"log"
@@ -16,20 +17,34 @@ import (
 )
 
 func main() {
-	const host = "127.0.0.1"
-	ctx, input := context.Background(), bufio.NewReader(os.Stdin)
-	listener, err := net.Listen("tcp", host+":0")
-	if err != nil {
+	options := controlplane.Options{Host: "127.0.0.1", Disposable: true, Kubernetes: os.Getenv("AXLE_KUBERNETES")}
+	etcd := flag.Bool("etcd", false, "run only etcd")
+	flag.BoolVar(&options.EtcdApart, "etcd-apart", false, "run all but etcd")
+	flag.StringVar(&options.AuditPolicy, "audit-policy", "", "record the requests that this file names in "+controlplane.AuditLog)
+	flag.Parse()
+	options.Dir = flag.Arg(0)
+
+	input := bufio.NewReader(os.Stdin)
+	if !*etcd {
+		serve(options, input)
+	} else if err := controlplane.StartEtcd(options); err != nil {
 		log.Fatal(err)
 	}
-	plane, err := controlplane.Start(ctx, controlplane.Options{Dir: os.Args[1], Listener: listener, Host: host, Disposable: true})
+	_, _ = io.Copy(io.Discard, input)
+}
+
+func serve(options controlplane.Options, input *bufio.Reader) {
+	ctx := context.Background()
+	var err error
+	if options.Listener, err = net.Listen("tcp", options.Host+":0"); err != nil {
+		log.Fatal(err)
+	}
+	plane, err := controlplane.Start(ctx, options)
 	if err != nil {
 		log.Fatal(err)
 	}
 	fmt.Println("ready")
-	if _, err := input.ReadString('\n'); err != nil {
-		return
+	if _, err := input.ReadString('\n'); err == nil {
+		go func() { log.Fatal(plane.RunControllers(ctx)) }()
 	}
-	go func() { log.Fatal(plane.RunControllers(ctx)) }()
-	_, _ = io.Copy(io.Discard, input)
 }

@@ -18,6 +18,9 @@ import (
 // Kubeconfig is the file in Options.Dir that holds the administrator's credentials.
 const Kubeconfig = "kubeconfig"
 
+// AuditLog is the file in Options.Dir that grows by a line for each audited request.
+const AuditLog = "audit.log"
+
 const (
 	// etcd has no authentication here, so it listens on sockets in the private data folder and on no port.
 	// The paths are relative because a socket's path is limited to about 100 bytes.
@@ -38,6 +41,12 @@ type Options struct {
 	Host string
 	// Disposable skips fsync: the data survives a killed process, but not a crashed machine.
 	Disposable bool
+	// EtcdApart says that another process runs StartEtcd in Dir.
+	EtcdApart bool
+	// AuditPolicy, if set, is a file that says which requests to record in AuditLog.
+	AuditPolicy string
+	// Kubernetes, if set, is a folder whose kube-apiserver and kube-controller-manager run in place of the embedded ones.
+	Kubernetes string
 }
 
 // ControlPlane is a running API server.
@@ -50,10 +59,7 @@ type ControlPlane struct {
 
 // Start returns once the API server is ready. It runs until the process ends.
 func Start(ctx context.Context, options Options) (*ControlPlane, error) {
-	if err := os.MkdirAll(options.Dir, 0o700); err != nil {
-		return nil, err
-	}
-	if err := os.Chdir(options.Dir); err != nil {
+	if err := enter(options.Dir); err != nil {
 		return nil, err
 	}
 	_, port, err := net.SplitHostPort(options.Listener.Addr().String())
@@ -67,15 +73,32 @@ func Start(ctx context.Context, options Options) (*ControlPlane, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := startEtcd(options.Disposable); err != nil {
-		return nil, fmt.Errorf("starting etcd: %w", err)
+	if !options.EtcdApart {
+		if err := startEtcd(options.Disposable); err != nil {
+			return nil, fmt.Errorf("starting etcd: %w", err)
+		}
 	}
 	failed := make(chan error, 1)
-	go func() { failed <- runAPIServer(context.WithoutCancel(ctx), options.Listener) }()
+	go func() { failed <- runAPIServer(context.WithoutCancel(ctx), options) }()
 	if err := awaitReady(ctx, config, failed); err != nil {
 		return nil, fmt.Errorf("starting kube-apiserver: %w", err)
 	}
 	return &ControlPlane{Config: config, Failed: failed}, nil
+}
+
+// StartEtcd returns once etcd alone is ready, for a control plane with EtcdApart. It runs until the process ends.
+func StartEtcd(options Options) error {
+	if err := enter(options.Dir); err != nil {
+		return err
+	}
+	return startEtcd(options.Disposable)
+}
+
+func enter(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	return os.Chdir(dir)
 }
 
 func startEtcd(disposable bool) error {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"strings"
 	"time"
 
@@ -37,6 +36,32 @@ var controllers = []string{
 	"replicationcontroller-controller", "statefulset-controller", "ttl-after-finished-controller",
 }
 
+func (o Options) apiServerFlags() []string {
+	flags := []string{
+		"--etcd-servers=unix://" + etcdClientSocket,
+		"--tls-cert-file=" + servingCertFile, "--tls-private-key-file=" + servingKeyFile, "--client-ca-file=" + caCertFile,
+		"--authorization-mode=RBAC", "--enable-bootstrap-token-auth", "--allow-privileged", "--profiling=true",
+		"--service-account-issuer=https://kubernetes.default.svc",
+		"--service-account-key-file=" + tokenKeyFile, "--service-account-signing-key-file=" + tokenKeyFile,
+		"--service-cluster-ip-range=10.96.0.0/16", "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",
+		// No controller here would lift the taint that this plugin puts on a new node.
+		"--disable-admission-plugins=TaintNodesByCondition",
+	}
+	if o.AuditPolicy != "" {
+		// Size 0 turns rotation off, so that a reader can follow the one file.
+		flags = append(flags, "--audit-policy-file="+o.AuditPolicy, "--audit-log-path="+AuditLog, "--audit-log-maxsize=0")
+	}
+	return flags
+}
+
+func controllerFlags() []string {
+	return []string{
+		"--kubeconfig=" + Kubeconfig, "--secure-port=0", "--leader-elect=false", "--kube-api-qps=1000", "--kube-api-burst=2000",
+		"--cluster-signing-cert-file=" + caCertFile, "--cluster-signing-key-file=" + caKeyFile, "--root-ca-file=" + caCertFile,
+		"--service-account-private-key-file=" + tokenKeyFile, "--controllers=" + strings.Join(controllers, ","),
+	}
+}
+
 // linkedVersion reports the Kubernetes module's version, which Kubernetes itself learns only from linker flags.
 type linkedVersion struct {
 	basecompatibility.MutableEffectiveVersion
@@ -48,7 +73,7 @@ func (v linkedVersion) Info() *apiversion.Info {
 	return info
 }
 
-func runAPIServer(ctx context.Context, listener net.Listener) error {
+func runAPIServer(ctx context.Context, o Options) error {
 	registry := compatibility.DefaultComponentGlobalsRegistry
 	effective := linkedVersion{compatibility.DefaultBuildEffectiveVersion()}
 	registry.Reset()
@@ -56,20 +81,10 @@ func runAPIServer(ctx context.Context, listener net.Listener) error {
 		return err
 	}
 	options := apiserveroptions.NewServerRunOptions()
-	err := parseFlags(options.Flags(),
-		"--etcd-servers=unix://"+etcdClientSocket,
-		"--tls-cert-file="+servingCertFile, "--tls-private-key-file="+servingKeyFile, "--client-ca-file="+caCertFile,
-		"--authorization-mode=RBAC", "--enable-bootstrap-token-auth", "--allow-privileged", "--profiling=true",
-		"--service-account-issuer=https://kubernetes.default.svc",
-		"--service-account-key-file="+tokenKeyFile, "--service-account-signing-key-file="+tokenKeyFile,
-		"--service-cluster-ip-range=10.96.0.0/16", "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",
-		// No controller here would lift the taint that this plugin puts on a new node.
-		"--disable-admission-plugins=TaintNodesByCondition",
-	)
-	if err != nil {
+	if err := parseFlags(options.Flags(), o.apiServerFlags()...); err != nil {
 		return err
 	}
-	options.SecureServing.Listener = listener
+	options.SecureServing.Listener = o.Listener
 	if err := registry.Set(); err != nil {
 		return err
 	}
@@ -93,12 +108,7 @@ func (p *ControlPlane) RunControllers(ctx context.Context) error {
 	known, disabled, aliases := controllermanager.KnownControllers(), controllermanager.ControllersDisabledByDefault(), controllermanager.ControllerAliases()
 	flags := options.Flags(known, disabled, aliases)
 	options.ParsedFlags = &flags
-	err = parseFlags(flags,
-		"--kubeconfig="+Kubeconfig, "--secure-port=0", "--leader-elect=false", "--kube-api-qps=1000", "--kube-api-burst=2000",
-		"--cluster-signing-cert-file="+caCertFile, "--cluster-signing-key-file="+caKeyFile, "--root-ca-file="+caCertFile,
-		"--service-account-private-key-file="+tokenKeyFile, "--controllers="+strings.Join(controllers, ","),
-	)
-	if err != nil {
+	if err := parseFlags(flags, controllerFlags()...); err != nil {
 		return err
 	}
 	config, err := options.Config(ctx, known, disabled, aliases)
