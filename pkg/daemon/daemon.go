@@ -28,6 +28,12 @@ const (
 	exitUsage   = 2
 )
 
+// The values of --log-format.
+const (
+	textFormat = "text"
+	jsonFormat = "json"
+)
+
 // Program is a server that works on one cluster.
 type Program struct {
 	Name     string
@@ -37,55 +43,88 @@ type Program struct {
 	Run      func(context.Context, *rest.Config) error
 }
 
-// Main runs the program until ctx ends or it is signalled, and returns its exit code.
-func (p Program) Main(ctx context.Context, args []string) int {
+// settings holds the flags that every program has.
+type settings struct {
+	kubeconfig, pprofAddress, logFormat string
+	verbosity                           int
+	version                             bool
+}
+
+// Flags returns all of the program's flags, unparsed.
+func (p Program) Flags() *pflag.FlagSet { return p.flags(&settings{}) }
+
+func (p Program) flags(s *settings) *pflag.FlagSet {
 	flags := pflag.NewFlagSet(p.Name, pflag.ContinueOnError)
 	flags.SetOutput(os.Stdout)
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	flags.StringVar(&rules.ExplicitPath, "kubeconfig", "", "the cluster to work on; by default $KUBECONFIG, ~/.kube/config or the pod's own")
-	verbosity := flags.IntP("v", "v", 0, "how much to log, from 0")
-	pprof := flags.String("pprof-address", "", "serve Go profiles, without authentication, at this address")
-	showVersion := flags.Bool("version", false, "print the version")
+	flags.StringVar(&s.kubeconfig, "kubeconfig", "", "the cluster to work on; by default $KUBECONFIG, ~/.kube/config or the pod's own")
+	flags.IntVarP(&s.verbosity, "v", "v", 0, "how much to log, from 0")
+	flags.StringVar(&s.logFormat, "log-format", textFormat, "how to write each log record: text or json")
+	flags.StringVar(&s.pprofAddress, "pprof-address", "", "serve Go profiles, without authentication, at this address")
+	flags.BoolVar(&s.version, "version", false, "print the version")
 	p.AddFlags(flags)
-	switch err := p.parse(flags, args, showVersion); {
+	return flags
+}
+
+// Main runs the program until ctx ends or it is signalled, and returns its exit code.
+func (p Program) Main(ctx context.Context, args []string) int {
+	s, err := p.parse(args)
+	switch {
 	case errors.Is(err, pflag.ErrHelp):
 		return 0
 	case err != nil:
 		fmt.Fprintf(os.Stderr, "error: %v\nSee '%s --help'.\n", err, p.Name)
 		return exitUsage
-	case *showVersion:
+	case s.version:
 		fmt.Println(p.Name, version.Axle())
 		return 0
 	}
 
-	logger := logr.FromSlogHandler(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.Level(-*verbosity)}))
+	logger := s.logger()
 	log.SetLogger(logger)
 	klog.SetLogger(logger)
-	if *pprof != "" {
-		go func() { logger.Error(http.ListenAndServe(*pprof, nil), "Cannot serve profiles") }()
+	if s.pprofAddress != "" {
+		go func() { logger.Error(http.ListenAndServe(s.pprofAddress, nil), "Cannot serve profiles") }()
 	}
 	ctx, stop := signal.NotifyContext(logr.NewContext(ctx, logger), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath = s.kubeconfig
 	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, nil).ClientConfig()
 	if err == nil {
 		config.UserAgent = p.Name + "/" + version.Axle()
 		err = p.Run(ctx, config)
 	}
-	if err != nil && ctx.Err() == nil {
+	switch {
+	case err == nil || ctx.Err() != nil:
+		return 0
+	case s.logFormat == jsonFormat:
+		logger.Error(err, "Exiting")
+	default:
 		fmt.Fprintln(os.Stderr, "error:", err)
-		return exitFailure
 	}
-	return 0
+	return exitFailure
 }
 
-func (p Program) parse(flags *pflag.FlagSet, args []string, showVersion *bool) error {
+func (p Program) parse(args []string) (*settings, error) {
+	s := &settings{}
+	flags := p.flags(s)
 	switch err := flags.Parse(args); {
 	case err != nil:
-		return err
+		return s, err
 	case flags.NArg() > 0:
-		return fmt.Errorf("unexpected argument %q", flags.Arg(0))
-	case p.Validate != nil && !*showVersion:
-		return p.Validate()
+		return s, fmt.Errorf("unexpected argument %q", flags.Arg(0))
+	case s.logFormat != textFormat && s.logFormat != jsonFormat:
+		return s, fmt.Errorf("--log-format: %q is neither text nor json", s.logFormat)
+	case p.Validate != nil && !s.version:
+		return s, p.Validate()
 	}
-	return nil
+	return s, nil
+}
+
+func (s *settings) logger() logr.Logger {
+	options := &slog.HandlerOptions{Level: slog.Level(-s.verbosity)}
+	if s.logFormat == jsonFormat {
+		return logr.FromSlogHandler(slog.NewJSONHandler(os.Stderr, options))
+	}
+	return logr.FromSlogHandler(slog.NewTextHandler(os.Stderr, options))
 }
