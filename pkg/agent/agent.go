@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -53,6 +54,8 @@ type Options struct {
 	Annotations map[string]string
 	// CertificateLifetime is what to ask of the hub's signer; zero leaves it to the signer.
 	CertificateLifetime time.Duration
+	// MetricsAddress and ProbeAddress are where to listen; empty opens no port.
+	MetricsAddress, ProbeAddress string
 }
 
 // AddFlags registers the options as flags.
@@ -62,6 +65,8 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&o.ServerURLs, "spoke-external-server-urls", o.ServerURLs, "addresses of this cluster's API server to publish on the hub")
 	flags.StringToStringVar(&o.Annotations, "cluster-annotations", o.Annotations, "annotations for the ManagedCluster, each starting with "+annotationPrefix)
 	flags.DurationVar(&o.CertificateLifetime, "certificate-lifetime", o.CertificateLifetime, "how long a certificate to ask for (default: the signer's choice)")
+	flags.StringVar(&o.MetricsAddress, "metrics-address", o.MetricsAddress, "serve Prometheus metrics at this address")
+	flags.StringVar(&o.ProbeAddress, "probe-address", o.ProbeAddress, "serve /healthz and /readyz at this address")
 }
 
 // Validate returns every fault in the options.
@@ -102,6 +107,12 @@ func Program() daemon.Program {
 
 // Run is the klusterlet. It returns when ctx ends or, having uninstalled itself, when the hub detaches the cluster.
 func Run(ctx context.Context, spoke *rest.Config, options Options) error {
+	var ready atomic.Bool
+	stopServing, err := options.serve(&ready)
+	if err != nil {
+		return err
+	}
+	defer stopServing()
 	cluster, err := registration.NewCluster(ctx, spoke)
 	if err != nil {
 		return err
@@ -141,6 +152,7 @@ func Run(ctx context.Context, spoke *rest.Config, options Options) error {
 		if _, err := prepare(); err != nil {
 			return err
 		}
+		ready.Store(true)
 		cluster.Observe(running)
 		return nil
 	})

@@ -201,6 +201,7 @@ func (p *Pass) mayRepair(r *Result, m *memory) bool {
 		m.repairs = rate.NewLimiter(rate.Every(repairInterval), repairBurst)
 	}
 	if m.repairs.Allow() {
+		repairsTotal.Inc()
 		return true
 	}
 	r.RetryAfter = repairInterval

@@ -75,6 +75,7 @@ func (l *link) use(certificate, key []byte) error {
 		return fmt.Errorf("using the agent's certificate: %w", err)
 	}
 	l.transport.Store(&transport)
+	noteCertificate(certificate)
 	l.rejected.Store(false)
 	l.hangUp()
 	return nil
@@ -93,6 +94,7 @@ func (l *link) roundTrip(request *http.Request) (*http.Response, error) {
 	transport := l.transport.Load()
 	response, err := (*transport).RoundTrip(request)
 	if err == nil && transport == l.transport.Load() {
+		noteAnswer(response)
 		rejected := response.StatusCode == http.StatusUnauthorized
 		if was := l.rejected.Swap(rejected); rejected && !was {
 			l.rejection.send()

@@ -79,6 +79,7 @@ func Run(ctx context.Context, a *applier.Applier, hubConfig *rest.Config, option
 	defer a.Register(applier.WorkKind, applier.Controller{Wake: c.queue.Add, Live: c.live, Describe: describe})()
 	var group sync.WaitGroup
 	group.Go(func() { c.reporter.queue.Serve(ctx, c.reporter.send) })
+	group.Go(func() { kube.Export(ctx, c.count, worksDesc, conditionsDesc) })
 	c.queue.Serve(ctx, c.reconcile)
 	group.Wait()
 	return nil

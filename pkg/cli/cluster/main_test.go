@@ -75,6 +75,7 @@ func runKlusterlet(t *testing.T, spoke *testbed.Cluster) (stop func()) {
 	options.AddFlags(flags)
 	testbed.Must(t, flags.Parse(deployment.Spec.Template.Spec.Containers[0].Args))
 	testbed.Must(t, options.Validate())
+	options.MetricsAddress, options.ProbeAddress = "127.0.0.1:0", "127.0.0.1:0"
 	options.BootstrapKubeconfig = filepath.Join(t.TempDir(), "kubeconfig")
 	testbed.Must(t, os.WriteFile(options.BootstrapKubeconfig, secret.Data["kubeconfig"], 0o600))
 	config := spoke.ServiceAccount(t, join.AgentNamespace, deployment.Spec.Template.Spec.ServiceAccountName)

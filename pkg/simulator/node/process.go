@@ -40,8 +40,7 @@ func (n *node) run(ctx context.Context, pod *corev1.Pod) error {
 	if err := n.writeKubeconfig(ctx, pod); err != nil {
 		return err
 	}
-	args, env := n.invocation(pod)
-	logs := filepath.Join(n.Dir, args[0])
+	pod = pod.DeepCopy()
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	done := make(chan struct{})
 	n.processes.Store(key, &process{pod: pod.UID, stop: func() {
@@ -51,13 +50,23 @@ func (n *node) run(ctx context.Context, pod *corev1.Pod) error {
 	go func() {
 		defer close(done)
 		_ = restartBackoff.DelayFunc().Until(ctx, true, true, func(ctx context.Context) (bool, error) {
-			command := n.Command(args)
-			command.Env = env
-			ctrl.LoggerFrom(ctx).Info("A pod's process ended", "result", runOnce(ctx, command, logs))
+			ctrl.LoggerFrom(ctx).Info("A pod's process ended", "result", n.launch(ctx, pod))
 			return false, nil
 		})
 	}()
 	return nil
+}
+
+// launch runs the pod's program once.
+func (n *node) launch(ctx context.Context, pod *corev1.Pod) error {
+	addresses, err := n.assignPorts(pod)
+	if err != nil {
+		return err
+	}
+	args, env := n.invocation(pod, addresses)
+	command := n.Command(args)
+	command.Env = env
+	return runOnce(ctx, command, filepath.Join(n.Dir, args[0]))
 }
 
 func (n *node) stop(pod types.NamespacedName) {

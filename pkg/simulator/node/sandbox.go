@@ -2,7 +2,9 @@ package node
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -77,9 +79,28 @@ func (n *node) writeKubeconfig(ctx context.Context, pod *corev1.Pod) error {
 	}, filepath.Join(n.podDir(pod.UID), "kubeconfig"))
 }
 
+// assignPorts finds a free loopback address for each of the container's ports, and lists them in the pod's ports.json.
+// Should another process take one first, the program exits and is given others.
+func (n *node) assignPorts(pod *corev1.Pod) (map[int32]string, error) {
+	addresses := map[int32]string{}
+	for _, port := range pod.Spec.Containers[0].Ports {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			return nil, err
+		}
+		defer listener.Close()
+		addresses[port.ContainerPort] = listener.Addr().String()
+	}
+	text, err := json.Marshal(addresses)
+	if err != nil {
+		return nil, err
+	}
+	return addresses, renameio.WriteFile(filepath.Join(n.podDir(pod.UID), "ports.json"), text, 0o600)
+}
+
 // invocation is the container's command line and environment, with its mount paths moved to the volumes' folders
-// and its ports to free ones on loopback.
-func (n *node) invocation(pod *corev1.Pod) (args, env []string) {
+// and its ports to their addresses.
+func (n *node) invocation(pod *corev1.Pod, addresses map[int32]string) (args, env []string) {
 	container := pod.Spec.Containers[0]
 	fields := map[string]string{"metadata.name": pod.Name, "metadata.namespace": pod.Namespace, "metadata.uid": string(pod.UID)}
 	var replacements []string
@@ -87,7 +108,7 @@ func (n *node) invocation(pod *corev1.Pod) (args, env []string) {
 		replacements = append(replacements, mount.MountPath, n.volumeDir(pod, mount.Name))
 	}
 	for _, port := range container.Ports {
-		replacements = append(replacements, fmt.Sprintf("=:%d", port.ContainerPort), "=127.0.0.1:0")
+		replacements = append(replacements, fmt.Sprintf("=:%d", port.ContainerPort), "="+addresses[port.ContainerPort])
 	}
 	env = []string{clientcmd.RecommendedConfigPathEnvVar + "=" + filepath.Join(n.podDir(pod.UID), "kubeconfig"), "TMPDIR=" + n.podDir(pod.UID)}
 	for _, variable := range container.Env {
