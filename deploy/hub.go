@@ -25,6 +25,9 @@ const (
 	FieldManager = "axle"
 )
 
+// imageGroup is the group that the image runs as. A new volume belongs to root until a pod's fsGroup claims it.
+const imageGroup = 65532
+
 //go:embed hub
 var hubFiles embed.FS
 
@@ -39,6 +42,10 @@ type HubOptions struct {
 	URL string
 	// ShowbackClaim, if set, is the PersistentVolumeClaim that keeps the history of costs.
 	ShowbackClaim string
+	// AssignsGroups tells that the cluster gives each pod an fsGroup, as OpenShift does, and refuses any other.
+	AssignsGroups bool
+	// PullSecret, if set, names the Secret with which the hub's cluster and every imported one pull Image.
+	PullSecret string
 }
 
 // HubFor is Hub with options.
@@ -60,12 +67,23 @@ func (o HubOptions) adapt(obj *unstructured.Unstructured) error {
 	pod := &deployment.Spec.Template.Spec
 	hub := &pod.Containers[0]
 	hub.Image, hub.Args = o.Image, append(hub.Args, "--hub-url="+o.URL, "--agent-image="+o.Image)
-	if o.ShowbackClaim != "" {
-		const volume, dir = "showback", "/var/lib/axle"
-		claim := &corev1.PersistentVolumeClaimVolumeSource{ClaimName: o.ShowbackClaim}
-		pod.Volumes = append(pod.Volumes, corev1.Volume{Name: volume, VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: claim}})
+	mount := func(volume, dir string, source corev1.VolumeSource) {
+		pod.Volumes = append(pod.Volumes, corev1.Volume{Name: volume, VolumeSource: source})
 		hub.VolumeMounts = append(hub.VolumeMounts, corev1.VolumeMount{Name: volume, MountPath: dir})
+	}
+	if o.PullSecret != "" {
+		const dir = "/etc/axle/pull-secret"
+		mount("pull-secret", dir, corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: o.PullSecret}})
+		hub.Args = append(hub.Args, "--agent-pull-secret-file="+path.Join(dir, corev1.DockerConfigJsonKey))
+		pod.ImagePullSecrets = []corev1.LocalObjectReference{{Name: o.PullSecret}}
+	}
+	if o.ShowbackClaim != "" {
+		const dir = "/var/lib/axle"
+		mount("showback", dir, corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: o.ShowbackClaim}})
 		hub.Args = append(hub.Args, "--showback-dir="+dir)
+		if !o.AssignsGroups {
+			pod.SecurityContext.FSGroup = new(int64(imageGroup))
+		}
 		// Only one pod can mount the volume, so the old one must go first.
 		deployment.Spec.Strategy.RollingUpdate = &appsv1.RollingUpdateDeployment{MaxSurge: new(intstr.FromInt(0)), MaxUnavailable: new(intstr.FromInt(1))}
 	}

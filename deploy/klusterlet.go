@@ -4,14 +4,18 @@ import (
 	"embed"
 	"encoding/base64"
 	"errors"
+	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
 
 	"github.com/axlefleet/axle/pkg/join"
 )
+
+const agentPullSecret = "klusterlet-pull-secret"
 
 //go:embed klusterlet
 var klusterletFiles embed.FS
@@ -24,6 +28,8 @@ type Klusterlet struct {
 	Bootstrap []byte
 	// SpokeURL is the address of the cluster's own API server that the agent publishes, if any.
 	SpokeURL string
+	// PullSecret, if any, is the .dockerconfigjson with which the cluster pulls Image.
+	PullSecret []byte
 	// PodPatch, if any, is a strategic merge patch of the agent's PodSpec.
 	PodPatch map[string]any
 }
@@ -41,11 +47,16 @@ func ClusterClaimCRD() ([]*unstructured.Unstructured, error) {
 // Objects returns what installs the agent, in the order to apply it.
 func (k Klusterlet) Objects() ([]*unstructured.Unstructured, error) {
 	objects, err := read(klusterletFiles, "klusterlet/klusterlet.yaml")
+	objects = slices.DeleteFunc(objects, func(obj *unstructured.Unstructured) bool {
+		return obj.GetName() == agentPullSecret && len(k.PullSecret) == 0
+	})
 	for _, obj := range objects {
-		switch obj.GetKind() {
-		case "Secret":
+		switch {
+		case obj.GetName() == join.BootstrapSecret:
 			obj.Object["data"] = map[string]any{join.KubeconfigKey: base64.StdEncoding.EncodeToString(k.Bootstrap)}
-		case "Deployment":
+		case obj.GetName() == agentPullSecret:
+			obj.Object["data"] = map[string]any{corev1.DockerConfigJsonKey: base64.StdEncoding.EncodeToString(k.PullSecret)}
+		case obj.GetKind() == "Deployment":
 			err = errors.Join(err, k.configure(obj))
 		}
 	}
@@ -57,6 +68,12 @@ func (k Klusterlet) configure(deployment *unstructured.Unstructured) error {
 	labels[clusterv1.ClusterNameLabelKey] = k.Cluster
 	deployment.SetLabels(labels)
 
+	if len(k.PullSecret) > 0 {
+		secrets := []any{map[string]any{"name": agentPullSecret}}
+		if err := unstructured.SetNestedSlice(deployment.Object, secrets, "spec", "template", "spec", "imagePullSecrets"); err != nil {
+			return err
+		}
+	}
 	path := []string{"spec", "template", "spec", "containers"}
 	containers, _, err := unstructured.NestedSlice(deployment.Object, path...)
 	if err != nil {

@@ -20,6 +20,12 @@ apiVersion: v1
 kind: Secret
 metadata: {name: bootstrap-hub-kubeconfig, namespace: open-cluster-management-agent}
 ---
+# Left out unless the hub has --agent-pull-secret-file.
+apiVersion: v1
+kind: Secret
+metadata: {name: klusterlet-pull-secret, namespace: open-cluster-management-agent}
+type: kubernetes.io/dockerconfigjson
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -49,7 +55,19 @@ spec:
       - name: klusterlet
         image: axlefleet/axle:dev
         command: [klusterlet]
-        args: [--bootstrap-kubeconfig=/spoke/bootstrap/kubeconfig]
+        args: [--bootstrap-kubeconfig=/spoke/bootstrap/kubeconfig, "--metrics-address=:8080", "--probe-address=:8081"]
+        ports:
+        - {name: metrics, containerPort: 8080}
+        - {name: probes, containerPort: 8081}
+        # Neither asks after the hub: an agent that is cut off still repairs drift, and a restart would end that.
+        livenessProbe:
+          httpGet: {path: /healthz, port: probes}
+          periodSeconds: 30
+          timeoutSeconds: 10
+        readinessProbe:
+          httpGet: {path: /readyz, port: probes}
+          timeoutSeconds: 5
+        terminationMessagePolicy: FallbackToLogsOnError
         resources:
           requests: {cpu: 10m, memory: 64Mi}
         securityContext:

@@ -3,12 +3,16 @@ package install
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"time"
 
 	"github.com/spf13/cobra"
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/axlefleet/axle/deploy"
@@ -42,6 +46,7 @@ func initCommand(env *command.Env) *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&o.URL, "hub-url", "", "URL at which spokes reach this cluster's API server; by default the kubeconfig's")
 	flags.StringVar(&o.Image, "image", version.Image(), "image of the hub and of its agents")
+	flags.StringVar(&o.PullSecret, "image-pull-secret", "", "docker-registry Secret in the hub's namespace with which the hub and every imported cluster pull --image")
 	flags.StringVar(&o.ShowbackClaim, "showback-claim", "", "PersistentVolumeClaim in the hub's namespace that keeps the history of costs, in place of PostgreSQL")
 	flags.BoolVar(&o.wait, "wait", true, "wait until the hub runs")
 	flags.DurationVar(&o.timeout, "timeout", 5*time.Minute, "how long to wait")
@@ -64,21 +69,18 @@ func (o *initOptions) run(ctx context.Context, env *command.Env) error {
 	if parsed, err := url.Parse(o.URL); err != nil || parsed.Scheme != "https" || parsed.Host == "" {
 		return command.Usagef("the hub's URL %q is not https://HOST[:PORT]; pass --hub-url, or a --kubeconfig for the hub", o.URL)
 	}
-	objects, err := deploy.HubFor(o.HubOptions)
-	if err != nil {
-		return err
-	}
 	if o.dryRun {
+		objects, err := deploy.HubFor(o.HubOptions)
+		if err != nil {
+			return err
+		}
 		return o.format.Manifests(env.Out, objects)
 	}
 	c, err := env.Client()
 	if err != nil {
 		return err
 	}
-	if err := refuseRunningOriginals(ctx, c); err != nil {
-		return err
-	}
-	if err := kube.Install(ctx, c, deploy.FieldManager, objects); err != nil {
+	if err := o.install(ctx, c); err != nil {
 		return err
 	}
 	if o.wait {
@@ -87,6 +89,38 @@ func (o *initOptions) run(ctx context.Context, env *command.Env) error {
 		}
 	}
 	env.Printf("Installed the hub in namespace %s. Spokes will dial %s.\n", deploy.HubNamespace, o.URL)
+	return nil
+}
+
+func (o *initOptions) install(ctx context.Context, c client.Client) error {
+	if err := errors.Join(refuseRunningOriginals(ctx, c), checkPullSecret(ctx, c, o.PullSecret)); err != nil {
+		return err
+	}
+	_, err := c.RESTMapper().RESTMapping(schema.GroupKind{Group: "security.openshift.io", Kind: "SecurityContextConstraints"}, "v1")
+	if err != nil && !meta.IsNoMatchError(err) {
+		return err
+	}
+	o.AssignsGroups = err == nil
+	objects, err := deploy.HubFor(o.HubOptions)
+	if err != nil {
+		return err
+	}
+	return kube.Install(ctx, c, deploy.FieldManager, objects)
+}
+
+// checkPullSecret spares the user a pod that waits for its volume and says nothing.
+func checkPullSecret(ctx context.Context, c client.Client, name string) error {
+	if name == "" {
+		return nil
+	}
+	secret := &corev1.Secret{}
+	if err := c.Get(ctx, client.ObjectKey{Namespace: deploy.HubNamespace, Name: name}, secret); client.IgnoreNotFound(err) != nil {
+		return err
+	}
+	if secret.Type != corev1.SecretTypeDockerConfigJson {
+		return fmt.Errorf("--image-pull-secret: there is no Secret %s/%s of type %s; make it with kubectl create secret docker-registry",
+			deploy.HubNamespace, name, corev1.SecretTypeDockerConfigJson)
+	}
 	return nil
 }
 

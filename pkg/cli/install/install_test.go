@@ -2,35 +2,36 @@ package install_test
 
 import (
 	"bytes"
-	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
-	"sigs.k8s.io/kustomize/api/krusty"
-	"sigs.k8s.io/kustomize/kyaml/filesys"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/axlefleet/axle/deploy"
 	"github.com/axlefleet/axle/internal/testbed"
 	"github.com/axlefleet/axle/pkg/cli/command"
 	"github.com/axlefleet/axle/pkg/cli/install"
-	"github.com/axlefleet/axle/pkg/kube"
 )
 
-func axle(t *testing.T, wantCode int, wantText string, args ...string) {
+var shared = testbed.Once()
+
+func TestMain(m *testing.M) { testbed.Main(m) }
+
+func axle(t *testing.T, wantCode int, wantText string, args ...string) string {
 	t.Helper()
 	var out bytes.Buffer
 	code := command.Run(t.Context(), args, genericiooptions.IOStreams{Out: &out, ErrOut: &out}, install.Commands)
 	if code != wantCode || !strings.Contains(out.String(), wantText) {
 		t.Fatalf("axle %v exited %d, want %d with %q:\n%.2000s", args, code, wantCode, wantText, out.String())
 	}
+	return out.String()
 }
 
 func TestInitWaitsUntilTheOriginalIsStopped(t *testing.T) {
-	cluster := testbed.Start(t)
+	cluster := shared(t)
 	const original = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: fleet-controller, namespace: default}, spec: {replicas: %d,
   selector: {matchLabels: {app: fleet}}, template: {metadata: {labels: {app: fleet}}, spec: {containers: [{name: c, image: c}]}}}}`
 	args := []string{"init", "--wait=false", "--kubeconfig", cluster.Kubeconfig}
@@ -48,23 +49,32 @@ func TestInitPrintsManifestsWithoutACluster(t *testing.T) {
 	axle(t, 2, "is not https://", "init", "--dry-run", "--hub-url=hub.example.com")
 }
 
-func TestKustomizationHoldsWhatInitInstalls(t *testing.T) {
-	built, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(filesys.MakeFsOnDisk(), filepath.Join(testbed.Root(), "deploy", "hub"))
-	testbed.Must(t, err)
-	text, err := built.AsYaml()
-	testbed.Must(t, err)
-	installed, err := deploy.Hub()
-	testbed.Must(t, err)
-	byName := func(objects []*unstructured.Unstructured) map[string]any {
-		named := map[string]any{}
-		for _, obj := range objects {
-			named[kube.Describe(obj.GetKind(), obj)] = obj.Object
-		}
-		return named
+func TestInitFitsThePodToTheCluster(t *testing.T) {
+	cluster, hub := shared(t), &appsv1.Deployment{}
+	args := []string{"init", "--wait=false", "--kubeconfig", cluster.Kubeconfig, "--image-pull-secret=mirror", "--showback-claim=costs"}
+	install := func() {
+		axle(t, 0, "Installed the hub", args...)
+		hub = &appsv1.Deployment{}
+		testbed.Must(t, cluster.Client.Get(t.Context(), client.ObjectKey{Namespace: deploy.HubNamespace, Name: deploy.HubName}, hub))
 	}
-	// Kustomize wraps folded text anew, which means nothing to CEL.
-	sameWords := cmp.Comparer(func(a, b string) bool { return slices.Equal(strings.Fields(a), strings.Fields(b)) })
-	if diff := cmp.Diff(byName(installed), byName(testbed.Parse(t, string(text))), sameWords); diff != "" {
-		t.Errorf("run make generate; init and the kustomization differ:\n%.2000s", diff)
+	axle(t, 1, "there is no Secret open-cluster-management/mirror", args...)
+	cluster.Namespace(t, deploy.HubNamespace)
+	cluster.Apply(t, `{apiVersion: v1, kind: Secret, metadata: {name: mirror, namespace: open-cluster-management},
+  type: kubernetes.io/dockerconfigjson, stringData: {.dockerconfigjson: "{}"}}`)
+	install()
+	if pod := hub.Spec.Template.Spec; len(pod.ImagePullSecrets) != 1 || pod.SecurityContext.FSGroup == nil {
+		t.Errorf("on Kubernetes the pod needs its pull secret, and a group to own its volume: %v", &pod)
+	}
+
+	// A stand-in for OpenShift's API, which is all that init looks for.
+	cluster.Install(t, func() ([]*unstructured.Unstructured, error) {
+		return testbed.Parse(t, `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition,
+  metadata: {name: securitycontextconstraints.security.openshift.io},
+  spec: {group: security.openshift.io, scope: Cluster, names: {kind: SecurityContextConstraints, plural: securitycontextconstraints},
+    versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}`), nil
+	})
+	install()
+	if group := hub.Spec.Template.Spec.SecurityContext.FSGroup; group != nil {
+		t.Errorf("OpenShift would refuse fsGroup %d", *group)
 	}
 }

@@ -73,6 +73,8 @@ type issuer struct {
 	endpoint Endpoint
 	image    string
 	lifetime time.Duration
+	// pullSecret, if any, is the .dockerconfigjson for image.
+	pullSecret []byte
 	// digest covers what all clusters' manifests have in common.
 	digest [sha256.Size]byte
 }
@@ -107,7 +109,7 @@ func (i *issuer) objects(cluster *clusterv1.ManagedCluster, token, spokeURL stri
 	if err != nil {
 		return nil, err
 	}
-	agent := deploy.Klusterlet{Cluster: cluster.Name, Image: i.image, Bootstrap: bootstrap, SpokeURL: spokeURL}
+	agent := deploy.Klusterlet{Cluster: cluster.Name, Image: i.image, PullSecret: i.pullSecret, Bootstrap: bootstrap, SpokeURL: spokeURL}
 	if err := shape(&agent, cluster); err != nil {
 		return nil, err
 	}

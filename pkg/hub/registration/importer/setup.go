@@ -5,6 +5,7 @@ package importer
 import (
 	"cmp"
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
@@ -53,6 +54,8 @@ type Options struct {
 	HubProxyURL string
 	// AgentImage holds the klusterlet. The default is this release's.
 	AgentImage string
+	// AgentPullSecretFile holds the registry credentials that every cluster is given for AgentImage.
+	AgentPullSecretFile string
 	// TokenLifetime is how long the token in import manifests lasts. The default is 360 days.
 	TokenLifetime time.Duration
 }
@@ -63,6 +66,7 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.HubCAFile, "hub-ca-file", o.HubCAFile, "PEM file of the authorities that sign --hub-url (default: the kubeconfig's)")
 	flags.StringVar(&o.HubProxyURL, "hub-proxy-url", o.HubProxyURL, "proxy through which clusters reach --hub-url")
 	flags.StringVar(&o.AgentImage, "agent-image", cmp.Or(o.AgentImage, version.Image()), "image of the klusterlet")
+	flags.StringVar(&o.AgentPullSecretFile, "agent-pull-secret-file", o.AgentPullSecretFile, "a .dockerconfigjson that every imported cluster is given to pull --agent-image")
 	flags.DurationVar(&o.TokenLifetime, "bootstrap-token-lifetime", cmp.Or(o.TokenLifetime, defaultTokenLifetime), "how long the token in import manifests lasts")
 }
 
@@ -113,6 +117,22 @@ func (e Endpoint) kubeconfig(token string) ([]byte, error) {
 	return clientcmd.Write(join.Kubeconfig(&e.cluster, &clientcmdapi.AuthInfo{Token: token}))
 }
 
+func (o Options) pullSecret() ([]byte, error) {
+	if o.AgentPullSecretFile == "" {
+		return nil, nil
+	}
+	text, err := os.ReadFile(o.AgentPullSecretFile)
+	if err != nil {
+		return nil, fmt.Errorf("--agent-pull-secret-file: %w", err)
+	}
+	// The parser's error may quote a credential.
+	var config struct{ Auths map[string]any }
+	if json.Unmarshal(text, &config) != nil || len(config.Auths) == 0 {
+		return nil, fmt.Errorf(`--agent-pull-secret-file: %s is not a .dockerconfigjson: it needs a registry under "auths"`, o.AgentPullSecretFile)
+	}
+	return text, nil
+}
+
 // Setup adds the import controllers to a manager.
 func Setup(mgr ctrl.Manager, options Options) error {
 	endpoint, err := options.Endpoint(mgr.GetConfig())
@@ -127,6 +147,9 @@ func Setup(mgr ctrl.Manager, options Options) error {
 	}
 	if issuer.lifetime < shortestTokenLifetime {
 		return fmt.Errorf("--bootstrap-token-lifetime: %s is under Kubernetes' limit of %s", issuer.lifetime, shortestTokenLifetime)
+	}
+	if issuer.pullSecret, err = options.pullSecret(); err != nil {
+		return err
 	}
 	sample, err := issuer.manifests(&clusterv1.ManagedCluster{ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{selfLabel: "true"}}}, "")
 	if err != nil {
