@@ -35,6 +35,7 @@ func newFetcher(o Options) *fetcher {
 
 // fetch returns previous itself if the source has not changed.
 func (f *fetcher) fetch(ctx context.Context, spec Spec, previous *Snapshot) (snapshot *Snapshot, err error) {
+	defer func(start time.Time) { noteFetch(ctx, spec.Kind, time.Since(start), err) }(time.Now())
 	err = f.attempt(ctx, spec, func(ctx context.Context, spec Spec) error {
 		switch spec.Kind {
 		case Git:
