@@ -32,8 +32,12 @@ func TestMain(m *testing.M) {
 	if scratch, err = os.MkdirTemp("", "axle-e2e-"); err != nil {
 		log.Fatal(err)
 	}
-	if out, err := exec.Command("go", "build", "-ldflags=-w", "-o", scratch, "../cmd/axle").CombinedOutput(); err != nil {
-		log.Fatalf("building axle: %v\n%s", err, out)
+	program, err := testbed.Axle()
+	if err == nil {
+		err = os.Symlink(program, filepath.Join(scratch, "axle"))
+	}
+	if err != nil {
+		log.Fatal(err)
 	}
 	code := m.Run()
 	_, _ = axle(scratch, "down")

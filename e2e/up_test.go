@@ -4,10 +4,12 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/axlefleet/axle/internal/testbed"
+	"github.com/axlefleet/axle/pkg/local/controlplane"
 )
 
 func TestDemoRunsToTheEndInAnEmptyFolder(t *testing.T) {
@@ -57,12 +59,32 @@ func TestUpRefusesAFolderInUse(t *testing.T) {
 	mustHold(t, out, "is in use")
 }
 
+func TestUpRefusesAFolderThatLacksKubernetes(t *testing.T) {
+	dir := t.TempDir()
+	out, err := axle(dir, "up", "--kubernetes", dir)
+	if left, _ := os.ReadDir(dir); err == nil || len(left) > 0 {
+		t.Errorf("axle up gave %v, and left %v", err, left)
+	}
+	mustHold(t, out, dir)
+}
+
+// kubernetesVersion is that of the Kubernetes that the suite was asked to run on.
+func kubernetesVersion(t *testing.T) string {
+	dir := os.Getenv(controlplane.KubernetesVariable)
+	if dir == "" {
+		return "v1.37."
+	}
+	out, err := run(dir, filepath.Join(dir, "kube-apiserver"), "--version")
+	testbed.Must(t, err)
+	return strings.TrimSpace(strings.TrimPrefix(out, "Kubernetes "))
+}
+
 func TestKubectlAndOcWork(t *testing.T) {
 	for _, name := range []string{"kubectl", "oc"} {
 		t.Run(name, func(t *testing.T) {
 			program, f := testbed.Program(t, name), sharedFleet(t)
 			for _, c := range []struct{ args, want []string }{
-				{[]string{"version"}, []string{"Version: v1.37."}},
+				{[]string{"version"}, []string{"Version: " + kubernetesVersion(t)}},
 				{[]string{"explain", "clusterinstance.spec.nodes"}, []string{"bmcAddress", "bootMACAddress"}},
 				{[]string{"get", "managedclusters"}, []string{"HUB ACCEPTED", "AVAILABLE", "local-cluster", "spoke2"}},
 				{[]string{"wait", "--for=condition=ManagedClusterConditionAvailable", "managedcluster/spoke1"}, []string{"condition met"}},

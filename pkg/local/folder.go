@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	"github.com/google/renameio/v2"
+
+	"github.com/axlefleet/axle/pkg/local/controlplane"
 )
 
 // Hub names the hub's cluster in a folder.
@@ -36,6 +38,8 @@ type Settings struct {
 	Listen string `json:"listen"`
 	// Advertise is the name or address that spokes dial, if it is not that of Listen.
 	Advertise string `json:"advertise,omitempty"`
+	// Kubernetes, if set, is the absolute path of a folder whose programs run in place of the embedded ones.
+	Kubernetes string `json:"kubernetes,omitempty"`
 }
 
 // Open names the folder at dir, which need not exist.
@@ -63,6 +67,9 @@ func (f Folder) settingsFile() string { return f.path("axle.json") }
 // Settings returns the remembered settings, or the defaults for a new folder.
 func (f Folder) Settings() (Settings, error) {
 	settings := Settings{Format: format, Listen: loopback + ":0"}
+	if _, err := os.Stat(f.settingsFile()); errors.Is(err, fs.ErrNotExist) {
+		settings.Kubernetes = os.Getenv(controlplane.KubernetesVariable)
+	}
 	if err := load(f.settingsFile(), &settings); err != nil {
 		return Settings{}, err
 	}

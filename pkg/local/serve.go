@@ -33,7 +33,7 @@ func (f Folder) Serve(ctx context.Context, cluster string) error {
 	if err != nil {
 		return err
 	}
-	options := controlplane.Options{Dir: f.clusterPath(cluster), Host: loopback}
+	options := controlplane.Options{Dir: f.clusterPath(cluster), Host: loopback, Kubernetes: settings.Kubernetes}
 	if options.Listener, err = inherit(apiDescriptor); err != nil {
 		return err
 	}

@@ -10,6 +10,8 @@ import (
 	"sync"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/axlefleet/axle/pkg/local/controlplane"
 )
 
 // spokes names the clusters that axle up joins to the hub.
@@ -21,9 +23,19 @@ func (s Settings) spokes() []string {
 	return names
 }
 
+// runAlike tells whether a cluster that was started with s is as other would have it.
+func (s Settings) runAlike(other Settings) bool {
+	s.Spokes = other.Spokes
+	return s == other
+}
+
 // Up starts whatever is down, asks the hub to import its spokes, and names every cluster.
 // If a cluster cannot start, those that this call started are stopped again.
 func (f Folder) Up(ctx context.Context, settings Settings) ([]string, error) {
+	var err error
+	if settings.Kubernetes, err = controlplane.FindKubernetes(settings.Kubernetes); err != nil {
+		return nil, err
+	}
 	claim, err := f.claim()
 	if err != nil {
 		return nil, err
@@ -33,7 +45,7 @@ func (f Folder) Up(ctx context.Context, settings Settings) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if previous.Simulate != settings.Simulate || previous.Listen != settings.Listen || previous.Advertise != settings.Advertise {
+	if !previous.runAlike(settings) {
 		// Clusters read their settings only as they start.
 		if _, err := f.stopAll(ctx); err != nil {
 			return nil, err

@@ -17,7 +17,7 @@ import (
 )
 
 func main() {
-	options := controlplane.Options{Host: "127.0.0.1", Disposable: true, Kubernetes: os.Getenv("AXLE_KUBERNETES")}
+	options := controlplane.Options{Host: "127.0.0.1", Disposable: true, Kubernetes: os.Getenv(controlplane.KubernetesVariable)}
 	etcd := flag.Bool("etcd", false, "run only etcd")
 	flag.BoolVar(&options.EtcdApart, "etcd-apart", false, "run all but etcd")
 	flag.StringVar(&options.AuditPolicy, "audit-policy", "", "record the requests that this file names in "+controlplane.AuditLog)

@@ -55,7 +55,10 @@ Run again, it restarts what is down, with all its data. The folder remembers the
 	flags.BoolVar(&given.Simulate, "simulate", false, "add a stand-in installer, and report workloads as ready without running them")
 	flags.StringVar(&given.Listen, "listen", "", "the hub's ADDRESS:PORT; by default a free loopback port")
 	flags.StringVar(&given.Advertise, "advertise", "", "name or address at which spokes reach the hub; by default that of --listen")
+	flags.StringVar(&given.Kubernetes, "kubernetes", "",
+		"folder whose kube-apiserver and kube-controller-manager run in place of the embedded ones, on Linux; for a new --dir, $AXLE_KUBERNETES by default")
 	timeout := flags.Duration("timeout", defaultTimeout, "how long to wait for the clusters to join")
+	format := command.AddFormat(cmd, command.JSON, command.YAML)
 	return inFolder(cmd, func(ctx context.Context, folder local.Folder) error {
 		settings, err := folder.Settings()
 		if err != nil {
@@ -74,6 +77,9 @@ Run again, it restarts what is down, with all its data. The folder remembers the
 		if flags.Changed("advertise") {
 			settings.Advertise = given.Advertise
 		}
+		if flags.Changed("kubernetes") {
+			settings.Kubernetes = given.Kubernetes
+		}
 		if _, err := settings.Host(); err != nil {
 			return command.Usagef("--listen: %w", err)
 		}
@@ -81,14 +87,39 @@ Run again, it restarts what is down, with all its data. The folder remembers the
 		if err != nil {
 			return err
 		}
-		for _, cluster := range clusters {
-			env.Printf("%-12s %s\n", cluster, folder.Kubeconfig(cluster))
-		}
-		if settings.Simulate {
-			env.Notef("The installer and the nodes are simulated: no host is touched and no container is started.")
-		}
-		return nil
+		return describe(env, format, folder, clusters, settings.Simulate)
 	})
+}
+
+// summary says how to reach what axle up started.
+type summary struct {
+	Kubeconfigs map[string]string `json:"kubeconfigs"`
+	GitURL      string            `json:"gitURL,omitempty"`
+}
+
+func describe(env *command.Env, format *command.Format, folder local.Folder, clusters []string, simulated bool) error {
+	s := summary{Kubeconfigs: map[string]string{}}
+	for _, cluster := range clusters {
+		s.Kubeconfigs[cluster] = folder.Kubeconfig(cluster)
+	}
+	if simulated {
+		url, err := folder.GitURL("")
+		if err != nil {
+			return err
+		}
+		s.GitURL = strings.TrimSuffix(url, "/")
+	}
+	if format.Structured() {
+		return format.Encode(env.Out, s)
+	}
+	for _, cluster := range clusters {
+		env.Printf("%-12s %s\n", cluster, s.Kubeconfigs[cluster])
+	}
+	if simulated {
+		env.Notef("The installer and the nodes are simulated: no host is touched and no container is started.")
+		env.Notef("The Git repositories in %s are served at %s.", folder.Repositories(), s.GitURL)
+	}
+	return nil
 }
 
 func up(ctx context.Context, env *command.Env, folder local.Folder, settings local.Settings, timeout time.Duration) ([]string, error) {

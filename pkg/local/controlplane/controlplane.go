@@ -1,5 +1,5 @@
-// Package controlplane runs etcd, kube-apiserver and kube-controller-manager inside the calling process.
-// Kubernetes keeps global state, so a process can hold only one.
+// Package controlplane runs etcd, kube-apiserver and kube-controller-manager inside the calling process, or the
+// last two as its children. Kubernetes keeps global state, so a process can hold only one.
 package controlplane
 
 import (
@@ -55,6 +55,8 @@ type ControlPlane struct {
 	Config *rest.Config
 	// Failed receives the reason if the API server stops.
 	Failed <-chan error
+
+	kubernetes string
 }
 
 // Start returns once the API server is ready. It runs until the process ends.
@@ -83,7 +85,7 @@ func Start(ctx context.Context, options Options) (*ControlPlane, error) {
 	if err := awaitReady(ctx, config, failed); err != nil {
 		return nil, fmt.Errorf("starting kube-apiserver: %w", err)
 	}
-	return &ControlPlane{Config: config, Failed: failed}, nil
+	return &ControlPlane{Config: config, Failed: failed, kubernetes: options.Kubernetes}, nil
 }
 
 // StartEtcd returns once etcd alone is ready, for a control plane with EtcdApart. It runs until the process ends.

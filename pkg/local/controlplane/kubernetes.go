@@ -74,6 +74,9 @@ func (v linkedVersion) Info() *apiversion.Info {
 }
 
 func runAPIServer(ctx context.Context, o Options) error {
+	if o.Kubernetes != "" {
+		return o.runOutsideAPIServer(ctx)
+	}
 	registry := compatibility.DefaultComponentGlobalsRegistry
 	effective := linkedVersion{compatibility.DefaultBuildEffectiveVersion()}
 	registry.Reset()
@@ -101,6 +104,22 @@ func runAPIServer(ctx context.Context, o Options) error {
 // RunControllers runs Kubernetes' own controllers until ctx ends or the API server stops.
 // The garbage collector notices a kind added after this call within 30 seconds.
 func (p *ControlPlane) RunControllers(ctx context.Context) error {
+	stopped := make(chan error, 1)
+	go func() { stopped <- p.runControllerManager(ctx) }()
+	select {
+	case err := <-stopped:
+		return err
+	case err := <-p.Failed:
+		return fmt.Errorf("kube-apiserver stopped: %w", err)
+	case <-ctx.Done():
+		return nil
+	}
+}
+
+func (p *ControlPlane) runControllerManager(ctx context.Context) error {
+	if p.kubernetes != "" {
+		return runOutside(ctx, p.kubernetes, controllerManagerProgram, controllerFlags())
+	}
 	options, err := controlleroptions.NewKubeControllerManagerOptions()
 	if err != nil {
 		return err
@@ -115,16 +134,7 @@ func (p *ControlPlane) RunControllers(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("configuring kube-controller-manager: %w", err)
 	}
-	stopped := make(chan error, 1)
-	go func() { stopped <- controllermanager.Run(ctx, config.Complete()) }()
-	select {
-	case err := <-stopped:
-		return err
-	case err := <-p.Failed:
-		return fmt.Errorf("kube-apiserver stopped: %w", err)
-	case <-ctx.Done():
-		return nil
-	}
+	return controllermanager.Run(ctx, config.Complete())
 }
 
 func parseFlags(sets cliflag.NamedFlagSets, args ...string) error {
