@@ -11,10 +11,15 @@ import (
 	workv1alpha1 "open-cluster-management.io/api/work/v1alpha1"
 
 	appsv1 "github.com/axlefleet/axle/apis/apps/v1"
+	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
 	sitev1alpha1 "github.com/axlefleet/axle/apis/siteconfig/v1alpha1"
+	tenantv1alpha1 "github.com/axlefleet/axle/apis/tenantoperator/v1alpha1"
+	tenantv1beta1 "github.com/axlefleet/axle/apis/tenantoperator/v1beta1"
+	tenantv1beta3 "github.com/axlefleet/axle/apis/tenantoperator/v1beta3"
 	"github.com/axlefleet/axle/pkg/appsub"
 	"github.com/axlefleet/axle/pkg/schedule"
 	"github.com/axlefleet/axle/pkg/site"
+	"github.com/axlefleet/axle/pkg/tenancy"
 )
 
 // checkSpec runs the checks that the kind's controller runs.
@@ -40,6 +45,27 @@ func checkSpec(o *object) {
 			parts := leadingField.FindStringSubmatch(err.Error())
 			o.refuse(&field.Error{Type: field.ErrorTypeInvalid, Field: parts[1], Detail: parts[2]})
 		}
+	case *tenantv1beta3.Tenant:
+		o.refuse(tenancy.ValidateTenant(typed)...)
+	case *tenantv1beta1.Quota:
+		o.refuse(tenancy.ValidateQuota(&typed.Spec)...)
+	case *axlev1.ManagedNamespace:
+		o.refuse(tenancy.ValidateManagedNamespace(typed)...)
+	case *tenantv1beta1.IntegrationConfig:
+		checkConfig(o, typed.Spec.DeepCopy())
+	case *tenantv1alpha1.IntegrationConfig:
+		checkConfig(o, typed.Spec.DeepCopy())
+	}
+}
+
+func checkConfig(o *object, spec *tenantv1beta1.IntegrationConfigSpec) {
+	if o.GetName() != tenantv1beta1.ConfigName {
+		o.report(Warning, "metadata.name", "is ignored by the hub", "name it "+tenantv1beta1.ConfigName)
+	}
+	tenancy.Fold(spec)
+	o.refuse(tenancy.ValidateSettings(&spec.TenancySettings)...)
+	for _, dropped := range tenancy.DropBadPatterns(&spec.AccessControl.Privileged) {
+		o.reportFault(Warning, dropped)
 	}
 }
 
@@ -68,5 +94,7 @@ func (r *repository) checkReferences(o *object) {
 		if p := typed.Spec.Placement; p != nil && p.PlacementRef != nil {
 			r.need(o, "spec.placement.placementRef", cmp.Or(p.PlacementRef.Kind, "PlacementRule"), typed.Namespace, p.PlacementRef.Name)
 		}
+	case *tenantv1beta3.Tenant:
+		r.need(o, "spec.quota", "Quota", "", typed.Spec.Quota)
 	}
 }
