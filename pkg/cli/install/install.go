@@ -105,6 +105,9 @@ func (o *initOptions) install(ctx context.Context, c client.Client) error {
 	if err != nil {
 		return err
 	}
+	if err := dropConversionWebhooks(ctx, c, objects); err != nil {
+		return err
+	}
 	return kube.Install(ctx, c, deploy.FieldManager, objects)
 }
 
