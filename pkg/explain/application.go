@@ -102,18 +102,28 @@ func (r *reading) applications(ctx context.Context, rollouts map[Ref][]Rollout) 
 	for _, list := range lists {
 		reads = append(reads, func() { r.listOwn(ctx, list) })
 	}
+	var bundles fleetv1.BundleList
+	if r.Selector != nil {
+		reads = append(reads, func() { r.listOwn(ctx, &bundles) })
+	}
 	together(reads...)
-	// Bundles hold their files, so one that nothing made is known by its rollout alone.
-	fronts := map[Ref]*front{}
+	// Bundles hold their files, so one that nothing made is known by its rollout alone, unless its labels are needed.
+	fronts, selected := map[Ref]*front{}, map[Ref]bool{}
+	for i := range bundles.Items {
+		bundle := &bundles.Items[i]
+		selected[Ref{kindOf(bundle), bundle.Namespace, bundle.Name}] = r.selects(bundle)
+	}
 	for ref := range rollouts {
-		if ref.Kind != kindTenant && (r.Namespace == "" || ref.Namespace != "") {
+		if ref.Kind != kindTenant && (r.Namespace == "" || ref.Namespace != "") && (r.Selector == nil || selected[ref]) {
 			fronts[ref] = &front{Ref: ref, source: Link{State: rollout.Ready}, verdict: Link{State: rollout.Ready}}
 		}
 	}
 	for _, list := range append(lists, namespaces) {
 		_ = meta.EachListItem(list, func(item runtime.Object) error { // It is a list, and nothing here fails.
-			f := frontOf(item.(client.Object))
-			fronts[f.Ref] = f
+			if obj := item.(client.Object); r.selects(obj) {
+				f := frontOf(obj)
+				fronts[f.Ref] = f
+			}
 			return nil
 		})
 	}

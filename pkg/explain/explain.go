@@ -13,6 +13,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
@@ -29,6 +30,12 @@ type Hub struct {
 	Namespace string
 	// Home is the namespace to read when the viewer may not list all of them.
 	Home string
+	// Selector, if set, limits an [Overview] to what has matching labels. A site has those of its cluster.
+	Selector labels.Selector
+}
+
+func (h Hub) selects(obj metav1.Object) bool {
+	return h.Selector == nil || h.Selector.Matches(labels.Set(obj.GetLabels()))
 }
 
 // State is where something stands: Ready, Progressing, Waiting, Paused, Drifted, Failed or Offline.

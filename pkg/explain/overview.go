@@ -36,6 +36,29 @@ func (h Hub) Overview(ctx context.Context) (_ *Overview, err error) {
 	return o, err
 }
 
+// NotReady names each cluster, site, application and tenant that is not ready. Sites come without their namespaces.
+func (o *Overview) NotReady() (refs []Ref) {
+	named := func(kind string, causes []Cause) {
+		for _, cause := range causes {
+			for _, name := range cause.Names {
+				refs = append(refs, Ref{Kind: kind, Name: name})
+			}
+		}
+	}
+	named(kindCluster, o.Clusters.Causes)
+	named(kindSite, o.Sites.Causes)
+	delivered := slices.Clone(o.Applications.Items)
+	for _, tenant := range o.Tenants.Items {
+		delivered = append(delivered, tenant.Application)
+	}
+	for _, app := range delivered {
+		if app.State != rollout.Ready {
+			refs = append(refs, app.Ref)
+		}
+	}
+	return refs
+}
+
 // NeedsPerson tells whether something has failed or waits for approval.
 func (o *Overview) NeedsPerson() bool {
 	failed := func(counts Counts) bool { return counts[rollout.Failed] > 0 }

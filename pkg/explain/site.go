@@ -93,17 +93,29 @@ func (r *reading) sitesAndClusters(ctx context.Context) (*Sites, []clusterv1.Man
 	for i := range clusters.Items {
 		byName[clusters.Items[i].Name] = &clusters.Items[i]
 	}
-	all, took := &Sites{Counts: Counts{}, Items: make([]Site, len(instances.Items))}, make([][]time.Duration, len(stages))
+	all, took := &Sites{Counts: Counts{}, Items: make([]Site, 0, len(instances.Items))}, make([][]time.Duration, len(stages))
 	for i := range instances.Items {
 		ci := &instances.Items[i]
-		var spans []time.Duration
-		all.Items[i], spans = siteOf(ci, byName[ci.Spec.ClusterName])
+		mc := byName[ci.Spec.ClusterName]
+		if !r.selectsSite(ci, mc) {
+			continue
+		}
+		item, spans := siteOf(ci, mc)
+		all.Items = append(all.Items, item)
 		for stage, span := range spans {
 			took[stage] = append(took[stage], span)
 		}
 	}
 	all.tally(took, time.Now())
-	return all, clusters.Items
+	return all, slices.DeleteFunc(clusters.Items, func(mc clusterv1.ManagedCluster) bool { return !r.selects(&mc) })
+}
+
+// selectsSite matches the labels of a site's cluster or, until that exists, those that the site will give it.
+func (h Hub) selectsSite(ci *sitev1.ClusterInstance, mc *clusterv1.ManagedCluster) bool {
+	if mc == nil {
+		return h.selects(&metav1.ObjectMeta{Labels: ci.Spec.ExtraLabels[kindCluster]})
+	}
+	return h.selects(mc)
 }
 
 func (all *Sites) tally(took [][]time.Duration, now time.Time) {

@@ -57,6 +57,9 @@ func (r *reading) tenants(ctx context.Context, rollouts map[Ref][]Rollout) *Tena
 	all := &Tenants{Counts: Counts{}, Causes: []Cause{}}
 	for i := range tenants.Items {
 		object := &tenants.Items[i]
+		if !r.selects(object) {
+			continue
+		}
 		f := frontOf(object)
 		t := Tenant{
 			Application: applicationOf(f, sortRollouts(rollouts[f.Ref])), Description: object.Spec.Desc, Quota: object.Spec.Quota, Sleeping: object.Status.Sleeping,

@@ -102,6 +102,11 @@ func remedy(err error) string {
 	return ""
 }
 
+// Tree returns the commands unrun, for what describes them.
+func Tree(groups ...Group) *cobra.Command {
+	return newRoot(&Env{Flags: genericclioptions.NewConfigFlags(true)}, groups)
+}
+
 func newRoot(env *Env, groups []Group) *cobra.Command {
 	root := &cobra.Command{
 		Use:           "axle",

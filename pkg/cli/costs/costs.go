@@ -42,6 +42,7 @@ func Commands(env *command.Env) []*cobra.Command {
 	flags.StringVar(&spec.Tenant, "tenant", "", "only this tenant")
 	flags.StringSliceVar(&spec.By, "by", groupings[:1], "a row for each: "+strings.Join(groupings, ", "))
 	format := command.AddFormat(cmd, command.JSON, command.YAML, formatCSV)
+	noHeaders := command.AddNoHeaders(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		for _, by := range spec.By {
 			if !slices.Contains(groupings, by) {
@@ -63,15 +64,17 @@ func Commands(env *command.Env) []*cobra.Command {
 		}
 		defer noteGaps(env, report.Gaps)
 		if format.Name == formatCSV {
-			return csv.NewWriter(env.Out).WriteAll(records(report.Rows, spec.By, decimal.Decimal.String))
+			return csv.NewWriter(env.Out).WriteAll(records(report.Rows, spec.By, !*noHeaders, decimal.Decimal.String))
 		}
-		return printTable(env, report, spec.By)
+		return printTable(env, report, spec.By, !*noHeaders)
 	}
 	return []*cobra.Command{cmd}
 }
 
-func records(rows []showback.Row, by []string, money func(decimal.Decimal) string) [][]string {
-	all := [][]string{slices.Concat(by, []string{"cpu", "memory", "gpu", "storage", "network", "total", "complete"})}
+func records(rows []showback.Row, by []string, headings bool, money func(decimal.Decimal) string) (all [][]string) {
+	if headings {
+		all = append(all, slices.Concat(by, []string{"cpu", "memory", "gpu", "storage", "network", "total", "complete"}))
+	}
 	for _, row := range rows {
 		var record []string
 		for _, name := range by {
@@ -85,17 +88,19 @@ func records(rows []showback.Row, by []string, money func(decimal.Decimal) strin
 	return all
 }
 
-func printTable(env *command.Env, report showback.Report, by []string) error {
+func printTable(env *command.Env, report showback.Report, by []string, headings bool) error {
 	env.Notef("From %s to %s", report.From.Format(time.RFC3339), report.To.Format(time.RFC3339))
-	all := records(append(report.Rows, report.Total), by, func(d decimal.Decimal) string { return d.StringFixed(2) })
+	all := records(append(report.Rows, report.Total), by, headings, func(d decimal.Decimal) string { return d.StringFixed(2) })
 	if len(by) > 0 {
 		all[len(all)-1][0] = "(all)"
 	}
-	text := strings.ToUpper(strings.Join(all[0], "\t")) + "\n"
 	table := printers.GetNewTabWriter(env.Out)
-	_, _ = table.Write([]byte(text)) // Flush reports a failed write.
-	for _, record := range all[1:] {
-		_, _ = table.Write([]byte(strings.Join(record, "\t") + "\n"))
+	for i, record := range all {
+		line := strings.Join(record, "\t") + "\n"
+		if headings && i == 0 {
+			line = strings.ToUpper(line)
+		}
+		_, _ = table.Write([]byte(line)) // Flush reports a failed write.
 	}
 	return table.Flush()
 }

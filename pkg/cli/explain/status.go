@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/cli-runtime/pkg/printers"
 
 	"github.com/axlefleet/axle/pkg/cli/command"
@@ -28,18 +30,27 @@ func statusCommand(env *command.Env) *cobra.Command {
 		Short: "Show the fleet on one screen, with what is wrong grouped by cause",
 		Long: `Show the fleet on one screen, with what is wrong grouped by cause.
 
-It covers every namespace that you may read, unless -n names one.
+It covers every namespace that you may read, unless -n names one. -l keeps the clusters, applications and tenants
+whose labels match, and the sites of those clusters. -o name lists what is not ready, as axle why takes it.
 The exit code is 1 if something has failed or waits for approval.`,
-		Example: "  axle status\n  axle status --watch\n  axle status -o json",
+		Example: "  axle status\n  axle status --watch\n  axle status -l region=eu -o name",
 		Args:    cobra.NoArgs,
 	}
-	format := command.AddFormat(cmd, wide, command.JSON, command.YAML)
+	format := command.AddFormat(cmd, wide, command.JSON, command.YAML, command.Names)
 	watch := cmd.Flags().BoolP("watch", "w", false, "show it again whenever it changes")
 	cmd.Flags().BoolP("all-namespaces", "A", true, "cover every namespace, which is the default without -n")
+	query := cmd.Flags().StringP("selector", "l", "", "only what has these labels, such as region=eu,ring!=canary")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		selector, err := labels.Parse(*query)
+		if err != nil {
+			return command.Usagef("--selector: %w", err)
+		}
 		hub, err := connect(env)
 		if err != nil {
 			return err
+		}
+		if !selector.Empty() {
+			hub.Selector = selector
 		}
 		if *watch {
 			return watchStatus(cmd.Context(), env, hub, format)
@@ -65,7 +76,7 @@ The exit code is 1 if something has failed or waits for approval.`,
 func write(env *command.Env, text string) { _, _ = io.WriteString(env.Out, text) }
 
 // separators go between the screens of --watch in a pipe.
-var separators = map[string]string{"": "\n", wide: "\n", command.YAML: "---\n"}
+var separators = map[string]string{"": "\n", wide: "\n", command.Names: "\n", command.YAML: "---\n"}
 
 // watchStatus prints a screen for each change, until it is interrupted.
 func watchStatus(ctx context.Context, env *command.Env, hub explain.Hub, format *command.Format) error {
@@ -111,6 +122,10 @@ func statusText(o *explain.Overview, format *command.Format) (string, error) {
 		err := format.Encode(p, o)
 		return p.String(), err
 	}
+	if format.Name == command.Names {
+		err := p.names(format, o.NotReady())
+		return p.String(), err
+	}
 	sections := []struct {
 		title  string
 		counts explain.Counts
@@ -127,7 +142,7 @@ func statusText(o *explain.Overview, format *command.Format) (string, error) {
 		}
 	}
 	if p.table("", summary); len(summary) == 0 {
-		p.linef("There is nothing on this hub yet that you may see. To add a cluster: axle import NAME")
+		p.linef("Nothing on this hub matches, of what you may see. To add a cluster: axle import NAME")
 	}
 	p.funnel(o.Sites.Funnel)
 	for _, s := range sections {
@@ -150,6 +165,20 @@ func statusText(o *explain.Overview, format *command.Format) (string, error) {
 		p.linef("Next: %s", slices.MinFunc(all, explain.CompareCauses).Next)
 	}
 	return p.String(), nil
+}
+
+func (p *page) names(format *command.Format, refs []explain.Ref) error {
+	objects := make([]*unstructured.Unstructured, len(refs))
+	for i, ref := range refs {
+		kind, err := explain.KindNamed(ref.Kind)
+		if err != nil {
+			return err
+		}
+		objects[i] = &unstructured.Unstructured{}
+		objects[i].SetGroupVersionKind(kind.GroupVersionKind)
+		objects[i].SetName(ref.Name)
+	}
+	return format.Manifests(p, objects)
 }
 
 // funnel shows where the sites are that are on their way.

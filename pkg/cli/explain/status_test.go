@@ -12,7 +12,9 @@ import (
 	"testing"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/axlefleet/axle/internal/testbed"
 	"github.com/axlefleet/axle/pkg/cli/command"
@@ -44,6 +46,25 @@ func testStatus(t *testing.T, w *world) {
 	if validated := o.Sites.Funnel[0]; validated.Here != 2 || len(validated.Stuck) != 2 || validated.Passed != o.Sites.Counts.Total()-2 {
 		t.Errorf("want two sites stuck at validation and the rest past it, got %+v", validated)
 	}
+	testLabelsAndNames(t, w)
+}
+
+func testLabelsAndNames(t *testing.T, w *world) {
+	const crashing = "manifestworkreplicaset.work.open-cluster-management.io/crashing"
+	w.await(t, "status -o name", 1, "managedcluster.cluster.open-cluster-management.io/stranger\n", "/no-secret-2\n", crashing+"\n")
+	w.await(t, "why "+crashing, 1, "ImagePullBackOff")
+
+	o := decode[explain.Overview](t, w.axle(t, "status -l fleet=why,index=1 -o json"))
+	if o.Clusters.Counts.Total() != 1 || o.Sites.Counts.Total()+o.Applications.Counts.Total()+o.Tenants.Counts.Total() > 0 {
+		t.Errorf("want one cluster and nothing else, got %v, %v, %v and %v", o.Clusters.Counts, o.Sites.Counts, o.Applications.Counts, o.Tenants.Counts)
+	}
+	w.Apply(t, strings.Replace(site("no-secret-2", 6, "extraLabels: {ManagedCluster: {team: red}},", ""), "{name: bmc}", "{name: other}", 1))
+	labelled := testbed.Parse(t, replicaSet("why", "crashing", "first"))[0]
+	testbed.Must(t, w.Client.Patch(t.Context(), labelled, client.RawPatch(types.MergePatchType, []byte(`{"metadata": {"labels": {"team": "red"}}}`))))
+	want := "clusterinstance.siteconfig.open-cluster-management.io/no-secret-2\n" + crashing + "\n"
+	if r := w.await(t, "status -l team=red -o name", 1, want); r.stdout != want {
+		t.Errorf("want only what has the label, got %s", r)
+	}
 }
 
 func testBadInput(t *testing.T, w *world) {
@@ -52,6 +73,7 @@ func testBadInput(t *testing.T, w *world) {
 		"why mwrs/crashing -n default":            {code: 1, stderr: "there is one with -n why"},
 		"why mwrs/crashing --cluster strangr":     {code: 1, stderr: "did you mean managedcluster/stranger?"},
 		"why subscrription/typo":                  {code: 2, stderr: `did you mean "subscription"?`},
+		"status -l a=b=c":                         {code: 2, stderr: "--selector: "},
 		"why typo":                                {code: 2, stderr: "is not KIND/NAME"},
 		"why cluster/..":                          {code: 2, stderr: "is not the name of"},
 		"why cluster/why-1 --as nobody":           {code: 1, stderr: "you may not read ManagedCluster why-1"},

@@ -67,7 +67,7 @@ type batch struct {
 }
 
 func encode(format *command.Format, objects []*unstructured.Unstructured) batch {
-	if format.Name == command.JSON {
+	if !format.YAMLStream() {
 		return batch{objects: objects}
 	}
 	var text bytes.Buffer
@@ -92,7 +92,7 @@ func printBatches(env *command.Env, format *command.Format, batches []batch) err
 		}
 		objects, text = append(objects, b.objects...), append(text, b.text...)
 	}
-	if format.Name == command.JSON {
+	if !format.YAMLStream() {
 		return format.Manifests(env.Out, objects)
 	}
 	_, err := env.Out.Write(text)

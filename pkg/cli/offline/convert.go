@@ -27,7 +27,7 @@ a file of Azure parameters or - for standard input. Whatever cannot be carried o
 		Example: `  axle convert siteconfig.yaml > clusterinstance.yaml
   axle convert main.bicep prod.bicepparam`,
 	}
-	format := command.AddFormat(cmd, command.YAML, command.JSON)
+	format := command.AddFormat(cmd, command.YAML, command.JSON, command.Names)
 	return withPaths(cmd, func(cmd *cobra.Command, paths []string) error {
 		in, definitions := readWithAzure(env, paths)
 		objects, findings, err := convert.All(cmd.Context(), in.documents, readBeside)

@@ -26,7 +26,7 @@ If anything is faulty, nothing is printed and the exit code is 1.`,
 	}
 	var fleet fleetOptions
 	fleet.addFlags(cmd.Flags())
-	format, hub := command.AddFormat(cmd, command.YAML, command.JSON), addHubFlags(env, cmd)
+	format, hub := command.AddFormat(cmd, command.YAML, command.JSON, command.Names), addHubFlags(env, cmd)
 	releaseImage := cmd.Flags().String("release-image", "", "the release image of sites whose ClusterImageSet is not in the files")
 	return withPaths(cmd, func(cmd *cobra.Command, paths []string) error {
 		in, options := read(env, paths, fleet.given()), hub()

@@ -20,7 +20,7 @@ func history(env *command.Env) *cobra.Command {
 		Example: "  axle rollout history subscription/web -n shop",
 	}
 	format := command.AddFormat(cmd, command.JSON, command.YAML)
-	noHeaders := cmd.Flags().Bool("no-headers", false, "leave out the line of headings")
+	noHeaders := command.AddNoHeaders(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		s, rollouts, err := find(cmd.Context(), env, args)
 		if err != nil {

@@ -3,6 +3,7 @@ package rollout
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/cli-runtime/pkg/printers"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
@@ -25,7 +27,7 @@ func Commands(env *command.Env) []*cobra.Command {
 		Short: "Watch, pause, approve or undo the delivery of a change",
 		Long: `Watch, pause, approve or undo the delivery of a change.
 
-KIND/NAME is a Subscription, ManifestWorkReplicaSet, Bundle, GitRepo or HelmOp.
+KIND/NAME is a Subscription, ManifestWorkReplicaSet, Bundle, GitRepo, HelmOp, Tenant or ManagedNamespace.
 A GitRepo or HelmOp stands for all of its Bundles.`,
 		Example: "  axle rollout status subscription/web -n shop",
 		Args:    cobra.NoArgs,
@@ -147,6 +149,13 @@ func encode(env *command.Env, format *command.Format, rollouts []axlev1.Rollout)
 	for i := range rollouts {
 		rollouts[i].SetGroupVersionKind(axlev1.GroupVersion.WithKind("Rollout"))
 		rollouts[i].ManagedFields = nil
+	}
+	if format.Name == command.Names {
+		var faults []error
+		for i := range rollouts {
+			faults = append(faults, (&printers.NamePrinter{}).PrintObj(&rollouts[i], env.Out))
+		}
+		return errors.Join(faults...)
 	}
 	if len(rollouts) == 1 {
 		return format.Encode(env.Out, rollouts[0])

@@ -146,6 +146,8 @@ Next: deliver a newer revision, or axle rollout undo manifestworkreplicaset/web 
 	s.run("status mwrs/web -w", 0, "Revision 1, pinned", "Ready 3", "--cancel")
 	testbed.Must(t, s.Has(t, "first", s.Clusters...)())
 	s.run("history mwrs/web", 0, "NUMBER", "Current (pinned)", "Undone")
+	s.run("status mwrs/web -o name", 0, "rollout.axlefleet.io/manifestworkreplicaset-web\n")
+	s.run("history mwrs/web -o jsonpath={.kind}:{.spec.owner.name}", 0, "Rollout:web")
 	s.run("undo mwrs/web --cancel", 0, "newest revision, 2")
 	s.run("status mwrs/web -w -o json", 1, `"kind": "Rollout"`, `"reason": "Halted"`)
 	s.run("undo mwrs/web --to-revision 1", 0)

@@ -30,7 +30,7 @@ The exit code is 1 if the rollout needs a person: it has failed, halted, is held
 With --watch, it is 0 only once the rollout is complete.`,
 		Example: "  axle rollout status gitrepo/shop -n fleet-default\n  axle rollout status subscription/web -n shop --watch",
 	}
-	format := command.AddFormat(cmd, command.JSON, command.YAML)
+	format := command.AddFormat(cmd, command.JSON, command.YAML, command.Names)
 	var watch bool
 	cmd.Flags().BoolVarP(&watch, "watch", "w", false, "wait until the rollout is complete or needs a person")
 	cmd.Flags().BoolVar(&watch, "wait", false, "the same as --watch")
@@ -48,7 +48,7 @@ With --watch, it is 0 only once the rollout is complete.`,
 		if err != nil {
 			return cmp.Or(waitErr, err)
 		}
-		if format.Structured() {
+		if format.Structured() || format.Name == command.Names {
 			err = encode(env, format, rollouts)
 		} else {
 			err = s.printStatus(cmd.Context(), env, rollouts)

@@ -125,6 +125,12 @@ func TestWorkedExampleOnSQLite(t *testing.T) {
 	if code != 0 || out.String() != want || !strings.Contains(notes.String(), "gap: no data on edge") {
 		t.Errorf("axle costs exited %d and printed:\n%s%s", code, &out, &notes)
 	}
+
+	out.Reset()
+	command.Run(t.Context(), append(args, "--no-headers"), genericiooptions.IOStreams{Out: &out, ErrOut: &notes}, costs.Commands)
+	if _, rows, _ := strings.Cut(want, "\n"); out.String() != rows {
+		t.Errorf("axle costs --no-headers printed:\n%s", &out)
+	}
 }
 
 func TestWorkedExampleOnPostgreSQL(t *testing.T) {
