@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 
@@ -45,11 +46,12 @@ func openBucket(ctx context.Context, spec Spec) (*bucket, error) {
 	}
 	// With no key the bucket is read anonymously, never with the hub's own role.
 	client, err := minio.NewCore(w.home.Host, &minio.Options{
-		Creds:      credentials.NewStaticV4(spec.Credentials.Username, spec.Credentials.Password, ""),
-		Secure:     w.home.Scheme == "https",
-		Region:     spec.Credentials.Region,
-		Transport:  w,
-		MaxRetries: 1, // The Store retries.
+		Creds:     credentials.NewStaticV4(spec.Credentials.Username, spec.Credentials.Password, ""),
+		Secure:    w.home.Scheme == "https",
+		Region:    spec.Credentials.Region,
+		Transport: w,
+		// A key that may not ask for the bucket's region learns it from a refused try. The Store does the other retries.
+		MaxRetries: 2,
 	})
 	if err != nil {
 		return nil, err
@@ -133,7 +135,18 @@ func (b *bucket) list(ctx context.Context, l limits) ([]bucketObject, error) {
 		}
 	}
 	// The library ends a cancelled listing silently, and a partial one would prune.
-	return objects, ctx.Err()
+	return withoutMarkers(objects), ctx.Err()
+}
+
+// withoutMarkers drops the empty objects by which some tools mark a folder, under its name and with no slash.
+func withoutMarkers(objects []bucketObject) []bucketObject {
+	folders := map[string]bool{}
+	for _, object := range objects {
+		for dir := path.Dir(object.name); !folders[dir]; dir = path.Dir(dir) {
+			folders[dir] = true
+		}
+	}
+	return slices.DeleteFunc(objects, func(object bucketObject) bool { return object.size == 0 && folders[object.name] })
 }
 
 func (b *bucket) download(ctx context.Context, object bucketObject, to io.Writer) error {
@@ -146,7 +159,11 @@ func (b *bucket) download(ctx context.Context, object bucketObject, to io.Writer
 		return err
 	}
 	defer func() { _ = content.Close() }()
-	_, err = io.CopyN(to, content, object.size)
+	// A server may ignore the ETag, or unzip what it stores. Cut to the listed size, a manifest could still parse.
+	n, err := io.Copy(to, io.LimitReader(content, object.size+1))
+	if err == nil && n != object.size {
+		return errors.New("it does not have the size that the listing gives")
+	}
 	return err
 }
 

@@ -96,11 +96,27 @@ func (f *fetcher) fetchChart(ctx context.Context, spec Spec, previous *Snapshot)
 	if address.RawQuery == "" && sameOrigin(w.home, address) {
 		address.RawQuery = w.home.RawQuery // It may be an access signature.
 	}
-	snapshot, err := f.downloadChart(ctx, w, address, digest)
+	var snapshot *Snapshot
+	if strings.HasPrefix(chart.URLs[0], ociScheme) {
+		// Indexes disagree on whether such an entry's digest is the archive's or the manifest's; the registry's is checked.
+		listed := Spec{Kind: Chart, URL: chart.URLs[0], Version: chart.Version, Credentials: spec.Credentials.forRegistry(w.home, address.Host)}
+		snapshot, err = f.fetchRegistryChart(ctx, listed, previous)
+	} else {
+		snapshot, err = f.downloadChart(ctx, w, address, digest)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("chart %s %s: %w", chart.Name, chart.Version, err)
 	}
 	return snapshot, nil
+}
+
+// forRegistry is what a registry that home's index names may have of the credentials that were given for home.
+func (c Credentials) forRegistry(home *url.URL, host string) Credentials {
+	if !c.PlainHTTP && sameOrigin(home, &url.URL{Scheme: "https", Host: host}) {
+		return c
+	}
+	// A Docker configuration names its own hosts.
+	return Credentials{DockerConfig: c.DockerConfig, CA: c.CA, InsecureSkipVerify: c.InsecureSkipVerify, PlainHTTP: c.PlainHTTP, Proxy: c.Proxy}
 }
 
 func (f *fetcher) downloadChart(ctx context.Context, w *web, address *url.URL, wantDigest string) (*Snapshot, error) {

@@ -97,6 +97,10 @@ func (c *gitClient) openHTTP(ctx context.Context, repository *url.URL, service s
 		return nil, err
 	}
 	defer func() { _ = response.Body.Close() }()
+	// This is how Azure DevOps sends its sign-in page to a token that has expired.
+	if response.StatusCode == http.StatusNonAuthoritativeInfo && strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") {
+		return nil, statusError(http.StatusUnauthorized)
+	}
 	if !strings.HasPrefix(response.Header.Get("Content-Type"), "application/x-"+service) {
 		return nil, errors.New("the server does not answer as a Git repository; use the URL that git clone takes")
 	}

@@ -218,13 +218,13 @@ func (w *web) RoundTrip(r *http.Request) (*http.Response, error) {
 		if w.authorization != "" {
 			r.Header.Set("Authorization", w.authorization)
 		}
-		return w.own.RoundTrip(r)
+		return unlessBusy(w.own.RoundTrip(r))
 	}
 	// On a redirect, net/http keeps the header for other ports and for subdomains.
 	if r.Response != nil {
 		r.Header.Del("Authorization")
 	}
-	return w.foreign.RoundTrip(r)
+	return unlessBusy(w.foreign.RoundTrip(r))
 }
 
 // do sends a request and turns an answer of 400 or above into an error, which

@@ -38,7 +38,7 @@ func openRegistry(ctx context.Context, spec Spec) (*registry, error) {
 	if c.PlainHTTP {
 		options, scheme = append(options, name.Insecure), "http"
 	}
-	reference, err := name.ParseReference(path.Join(strings.TrimPrefix(spec.URL, ociScheme), spec.Chart), options...)
+	reference, err := name.ParseReference(asTag(path.Join(strings.TrimPrefix(spec.URL, ociScheme), spec.Chart)), options...)
 	if err != nil {
 		return nil, errors.New("not a registry address such as oci://HOST/NAME")
 	}
@@ -132,22 +132,41 @@ func (r *registry) tags(ctx context.Context, l limits) ([]string, error) {
 	return tags, nil
 }
 
-// version finds the tag for a version or a constraint. A tag has "_" where its
-// version has "+".
+// A tag has "_" where its version has "+".
+func asTag(version string) string { return strings.ReplaceAll(version, "+", "_") }
+func asVersion(tag string) string { return strings.ReplaceAll(tag, "_", "+") }
+
+// version finds the tag for a version or a constraint.
 func (r *registry) version(ctx context.Context, want string, l limits) (name.Reference, error) {
+	want = asVersion(want)
 	if _, err := semver.StrictNewVersion(want); err != nil {
 		tags, err := r.tags(ctx, l)
 		if err != nil {
 			return nil, err
 		}
-		for i, tag := range tags {
-			tags[i] = strings.ReplaceAll(tag, "_", "+")
+		var versions []string
+		for _, tag := range tags {
+			// As in Helm, a version has three parts. A date or a build's number would otherwise be the highest of all.
+			version := asVersion(tag)
+			if _, err := semver.StrictNewVersion(strings.TrimPrefix(version, "v")); err == nil || version == want {
+				versions = append(versions, version)
+			}
 		}
-		if want, err = selectVersion(tags, want); err != nil {
+		if want, err = selectVersion(versions, want); err != nil {
 			return nil, err
 		}
 	}
-	return r.tag(strings.ReplaceAll(want, "+", "_"))
+	return r.tag(asTag(want))
+}
+
+// checkPin refuses a version that the tag in the URL would override.
+func (r *registry) checkPin(want string) error {
+	if tag, tagged := r.pinned.(name.Tag); tagged && want != "" {
+		if _, err := selectVersion([]string{asVersion(tag.TagStr())}, asVersion(want)); err != nil {
+			return fmt.Errorf("the URL's tag %s is not version %q; remove one of them", tag.TagStr(), want)
+		}
+	}
+	return nil
 }
 
 func (r *registry) tag(tag string) (name.Reference, error) {
@@ -169,6 +188,7 @@ func (f *fetcher) resolveImage(ctx context.Context, spec Spec) (*registry, name.
 	case spec.Tag != "":
 		reference, err = r.tag(spec.Tag)
 	case reference != nil:
+		err = r.checkPin(spec.Version)
 	case spec.Version != "" || spec.Kind == Chart:
 		reference, err = r.version(ctx, spec.Version, f.limits)
 	default:
@@ -177,11 +197,24 @@ func (f *fetcher) resolveImage(ctx context.Context, spec Spec) (*registry, name.
 	if err != nil {
 		return nil, name.Digest{}, err
 	}
-	descriptor, err := r.puller.Head(ctx, reference)
+	descriptor, err := r.describe(ctx, reference)
 	if err != nil {
 		return nil, name.Digest{}, registryError("looking up "+reference.Identifier(), err)
 	}
 	return r, r.repository.Digest(descriptor.Digest.String()), nil
+}
+
+// describe reads the manifest itself only from a registry whose answer to HEAD lacks the digest or the length.
+func (r *registry) describe(ctx context.Context, reference name.Reference) (*v1.Descriptor, error) {
+	descriptor, err := r.puller.Head(ctx, reference)
+	if err == nil || !strings.Contains(err.Error(), "response did not include") {
+		return descriptor, err
+	}
+	manifest, err := r.puller.Get(ctx, reference)
+	if err != nil {
+		return nil, err
+	}
+	return &manifest.Descriptor, nil
 }
 
 func (r *registry) layers(ctx context.Context, digest name.Digest, l limits) ([]v1.Descriptor, error) {

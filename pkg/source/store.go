@@ -3,7 +3,9 @@ package source
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"net/http"
 	"sync"
 	"time"
 
@@ -23,6 +25,8 @@ const (
 	// A failing source is retried after a tenth of the time that it has been
 	// failing, within these bounds: soon after a slip, seldom in an outage.
 	minRetry, maxRetry = time.Second, time.Minute
+	// loginRetry spaces the tries with a refused login, for which Git hosts lock the account or ban the hub's address.
+	loginRetry = 30 * time.Second
 	// linger keeps an unused source, unpolled, for an owner that comes back.
 	linger = time.Minute
 )
@@ -146,12 +150,18 @@ func (e *entry) pause() (pause time.Duration, due bool) {
 		if isLimit(e.err) {
 			pause = max(pause, 10*e.took) // Each try may download up to the limit.
 		}
+		if errors.Is(e.err, statusError(http.StatusUnauthorized)) {
+			pause = max(pause, loginRetry)
+		}
 		pause = min(max(pause, minRetry), maxRetry)
 	}
 	for u := range e.users {
 		if u.interval > 0 {
 			pause = min(cmp.Or(pause, u.interval), u.interval)
 		}
+	}
+	if busy, ok := errors.AsType[*busyError](e.err); ok {
+		pause = max(pause, busy.wait)
 	}
 	return wait.Jitter(max(pause, minGap), 0.1), pause > 0
 }

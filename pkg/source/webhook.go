@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -112,6 +113,9 @@ func SameRepository(a, b string) bool {
 	return repositoryKey(a) != "" && repositoryKey(a) == repositoryKey(b)
 }
 
+// sshAliases are the names under which hosts take SSH on port 443.
+var sshAliases = map[string]string{"ssh.github.com": "github.com", "altssh.gitlab.com": "gitlab.com", "altssh.bitbucket.org": "bitbucket.org"}
+
 // repositoryKey is the same for every way to write a repository's URL, and
 // empty for what is not one.
 func repositoryKey(address string) string {
@@ -120,6 +124,7 @@ func repositoryKey(address string) string {
 		return ""
 	}
 	host := strings.ToLower(u.Hostname())
+	host = cmp.Or(sshAliases[host], host)
 	path := strings.TrimSuffix(strings.Trim(strings.ToLower(u.Path), "/"), ".git")
 	// Azure DevOps has four forms of one address.
 	switch organization, legacy := strings.CutSuffix(host, ".visualstudio.com"); {
@@ -127,6 +132,10 @@ func repositoryKey(address string) string {
 		host, path = "dev.azure.com", strings.TrimPrefix(path, "v3/")
 	case legacy:
 		host, path = "dev.azure.com", organization+"/"+strings.TrimPrefix(path, "defaultcollection/")
+	}
+	// A repository that is named after its project may leave the project out.
+	if parts := strings.Split(path, "/"); host == "dev.azure.com" && len(parts) == 3 && parts[1] == "_git" {
+		path = parts[0] + "/" + parts[2] + "/" + parts[2]
 	}
 	return host + "/" + strings.Replace(path, "/_git/", "/", 1)
 }

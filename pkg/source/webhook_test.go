@@ -104,6 +104,17 @@ func TestAzureAddressesAreOneRepository(t *testing.T) {
 	}
 }
 
+func TestOtherSpellingsOfARepository(t *testing.T) {
+	for a, b := range map[string]string{
+		"https://org.visualstudio.com/DefaultCollection/_git/r": "git@ssh.dev.azure.com:v3/org/r/r",
+		"https://github.com/org/r":                              "ssh://git@ssh.github.com:443/org/r.git",
+	} {
+		if !SameRepository(a, b) {
+			t.Errorf("%s is taken for another repository than %s", a, b)
+		}
+	}
+}
+
 // BenchmarkWebhookToSnapshot changes one of 200 directories of five files.
 func BenchmarkWebhookToSnapshot(b *testing.B) {
 	repo, store := sourcetest.NewGit(b).Repo("app"), startStore(b, Options{})
