@@ -23,9 +23,13 @@ var (
 	// hostKinds can reimage a host when they are created or their spec changes.
 	hostKinds = append([]schema.GroupKind{BareMetalHost, infraEnv, nodePool}, installKinds...)
 	// installerFields are those of a BareMetalHost that the installers change as they work.
-	installerFields = []string{"spec.online", "spec.externallyProvisioned", "spec.automatedCleaningMode", "metadata.annotations.inspect.metal3.io"}
-	// releaseFields carry clusterImageSetNameRef, which may change on an installed site.
-	releaseFields = [][]string{{"spec", "imageSetRef", "name"}, {"spec", "release", "image"}}
+	installerFields = []string{
+		"spec.online", "spec.externallyProvisioned", "spec.automatedCleaningMode", "metadata.annotations.inspect.metal3.io",
+		// A host that joins a live cluster gets the machine config server's certificate merged into this.
+		"metadata.annotations.bmac.agent-install.openshift.io/ignition-config-overrides",
+	}
+	// hostedRelease follows clusterImageSetNameRef, which may change on an installed site.
+	hostedRelease = []string{"spec", "release", "image"}
 )
 
 // Write is an object to create or change. Its content is what to send.
@@ -222,8 +226,10 @@ func (p *planner) ruleFor(kind schema.GroupKind, edited, adopting bool) rule {
 			return cede // A cluster that an administrator denies stays denied.
 		case kind == BareMetalHost && slices.Contains(installerFields, name) && (p.started || !edited):
 			return cede
-		case edited && slices.ContainsFunc(releaseFields, func(field []string) bool { return slices.Equal(field, path) }):
+		case edited && slices.Equal(path, hostedRelease):
 			return overwrite
+		case name == "spec.imageSetRef.name" && p.guards(kind):
+			return cede // It records what was installed. The installers' webhooks refuse a change, which would hold up the whole site.
 		case path[0] != "metadata" && p.guards(kind):
 			return report
 		}
@@ -237,12 +243,10 @@ func (p *planner) guards(kind schema.GroupKind) bool {
 	return (p.installed || p.started && !p.specEdited) && slices.Contains(hostKinds, kind)
 }
 
-// keepSpec gives rendered the live spec, but for its release: an apply would remove what a template has dropped.
+// keepSpec gives rendered the live spec, but for a hosted release: an apply would remove what a template has dropped.
 func keepSpec(rendered, live map[string]any) {
-	for _, path := range releaseFields {
-		if value, found, _ := unstructured.NestedString(rendered, path...); found {
-			_ = unstructured.SetNestedField(live, value, path...) // It fails only where live has another shape, which then stays.
-		}
+	if value, found, _ := unstructured.NestedString(rendered, hostedRelease...); found {
+		_ = unstructured.SetNestedField(live, value, hostedRelease...) // It fails only where live has another shape, which then stays.
 	}
 	if rendered["spec"] = live["spec"]; live["spec"] == nil {
 		delete(rendered, "spec")

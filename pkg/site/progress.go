@@ -1,6 +1,7 @@
 package site
 
 import (
+	"fmt"
 	"slices"
 
 	hivev1 "github.com/openshift/hive/apis/hive/v1"
@@ -47,7 +48,7 @@ func statusConditions(obj *unstructured.Unstructured) map[string]condition {
 // TrackInstall sets the Provisioned condition, and the status that goes with it, from the installer's object.
 // Without that object the status stays: an installed site does not cease to be one.
 func TrackInstall(ci *v1alpha1.ClusterInstance, status *v1alpha1.ClusterInstanceStatus, live map[Key]*Live, now metav1.Time) {
-	reason := provisionedReason(status)
+	reason, note := provisionedReason(status), ""
 	switch key, installer := installerOf(ci, live); {
 	case installer == nil:
 	case key.GroupKind == HostedCluster:
@@ -63,9 +64,14 @@ func TrackInstall(ci *v1alpha1.ClusterInstance, status *v1alpha1.ClusterInstance
 		reason = deploymentReason(installed, conditions, reason)
 		status.ClusterDeploymentRef = &corev1.LocalObjectReference{Name: key.Name}
 		status.DeploymentConditions = copyConditions(conditions, status.DeploymentConditions, now)
+		// The image-based installer times out so: it goes on watching, and the host may yet come up.
+		if failure := conditions[installFailed]; reason == v1alpha1.ReasonInProgress && failure.status == "True" {
+			note = fmt.Sprintf("; the installer reports a failure and has not stopped: %.500s", failure.message)
+		}
 	}
 	if state, known := provisionedStates[reason]; known {
 		state.Type, state.Reason, state.ObservedGeneration, state.LastTransitionTime = v1alpha1.ConditionProvisioned, reason, ci.Generation, now
+		state.Message += note
 		meta.SetStatusCondition(&status.Conditions, state)
 	}
 }
@@ -96,7 +102,8 @@ func deploymentReason(installed bool, conditions map[string]condition, unchanged
 		return v1alpha1.ReasonCompleted
 	case unchanged == v1alpha1.ReasonCompleted, stopped == "", failed == "", conditions[installCompleted].status == "":
 		return unchanged
-	case stopped == "True" && failed == "True":
+	// An installation that was cancelled stops without failing.
+	case stopped == "True" && (failed == "True" || conditions[installCompleted].status == "False"):
 		return v1alpha1.ReasonFailed
 	case stopped == "False":
 		return v1alpha1.ReasonInProgress

@@ -150,7 +150,10 @@ spec:
     message: spec.holdInstallation cannot go from false to true
   - expression: oldObject.?status.?reinstall.?inProgressGeneration.orValue('') == ''
     message: the spec cannot change while a reinstall deletes the site's objects
-  - expression: "!variables.installing"
+  # An image-based installation that times out never stops, so a reinstall is the way on.
+  - expression: >-
+      !variables.installing ||
+      variables.reinstall && oldObject.status.deploymentConditions.exists(c, c.type == 'ClusterInstallFailed' && c.status == 'True')
     message: the spec cannot change while the cluster is being installed; wait until that ends or fails
   - expression: "!variables.installed || size(variables.changed) == 0"
     messageExpression: "'spec.' + string(variables.changed[0]) + ' cannot change on an installed site'"

@@ -89,6 +89,20 @@ func TestWhatMayChangeDependsOnTheInstallation(t *testing.T) {
 	s.hiveReports("True", "False", "False")
 	s.await(v1alpha1.ConditionProvisioned, "False", "InProgress")
 	expect("while the cluster is being installed", newDomain)
+	reinstall := func(spec *spec) {
+		spec.Reinstall = &v1alpha1.ReinstallSpec{Generation: "new", PreservationMode: v1alpha1.PreserveNone}
+	}
+	expect("while the cluster is being installed", reinstall)
+
+	// The image-based installer has timed out.
+	s.hiveReports("True", "False", "True")
+	s.await(v1alpha1.ConditionProvisioned, "False", "InProgress", "has not stopped: from Hive")
+	expect("while the cluster is being installed", newDomain)
+	expect("", reinstall)
+
+	// The Assisted Installer was cancelled.
+	s.hiveReports("Unknown", "True", "False")
+	s.await(v1alpha1.ConditionProvisioned, "False", "Provisioning failed")
 
 	s.install()
 	expect("spec.baseDomain cannot change", newDomain)
@@ -100,7 +114,7 @@ func TestWhatMayChangeDependsOnTheInstallation(t *testing.T) {
 	expect("", func(spec *spec) { spec.Nodes[0].CPUArchitecture = "x86_64" })
 	expect("", func(spec *spec) {
 		newMAC(spec)
-		spec.Reinstall = &v1alpha1.ReinstallSpec{Generation: "new", PreservationMode: v1alpha1.PreserveNone}
+		reinstall(spec)
 	})
 }
 

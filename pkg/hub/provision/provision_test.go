@@ -194,9 +194,21 @@ func TestEditsAndDrift(t *testing.T) {
 		s.template(fmt.Sprintf(host, "{image: {url: two}}"))
 		s.await(v1alpha1.ConditionDrifted, "True", "own differs in spec.image.url")
 		s.awaitField(s.object("BareMetalHost", "own"), map[string]any{"image": map[string]any{"url": "one"}, "externallyProvisioned": true}, "spec")
-		other := newSite(t, c).name
-		s.edit(func(spec *v1alpha1.ClusterInstanceSpec) { spec.ClusterImageSetNameRef = other })
-		s.awaitField(s.object("AgentClusterInstall"), other, "spec", "imageSetRef", "name")
+	})
+	t.Run("an upgraded site takes a worker as the Assisted Installer requires", func(t *testing.T) {
+		s, upgraded := newSite(t, c).create().applied().install(), newSite(t, c).name
+		s.edit(func(spec *v1alpha1.ClusterInstanceSpec) {
+			worker := s.node("node2", v1alpha1.RoleWorker)
+			worker.IgnitionConfigOverride = `{"ignition": {"version": "3.2.0"}}`
+			spec.ClusterImageSetNameRef, spec.Nodes = upgraded, append(spec.Nodes, worker)
+		}).applied()
+		// Its webhook refuses any change to this field.
+		s.awaitField(s.object("AgentClusterInstall"), s.name, "spec", "imageSetRef", "name")
+
+		const ignition = "bmac.agent-install.openshift.io/ignition-config-overrides"
+		s.patch(s.object("BareMetalHost", "node2"), fmt.Sprintf(`{"metadata": {"annotations": {%q: "with the certificate", "bmac.agent-install.openshift.io/role": "x"}}}`, ignition))
+		s.awaitField(s.object("BareMetalHost", "node2"), "worker", "metadata", "annotations", "bmac.agent-install.openshift.io/role")
+		s.awaitField(s.object("BareMetalHost", "node2"), "with the certificate", "metadata", "annotations", ignition)
 	})
 	t.Run("a held site takes edits up to its release", func(t *testing.T) {
 		s := newSite(t, c)
