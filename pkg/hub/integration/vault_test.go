@@ -183,6 +183,9 @@ func TestVaultOutagesAreToldAndOutlasted(t *testing.T) {
 	}))
 	w.await("Vault", "False", "500 cannot use (hidden)")
 
+	v.front.Intercept(http.RedirectHandler(v.root.Address(), http.StatusTemporaryRedirect))
+	w.await("Vault", "False", "give the address of the active node")
+
 	v.front.Restore()
 	w.secret("vault", "token: "+rootToken)
 	w.await("Vault", "True")

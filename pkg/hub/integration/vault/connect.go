@@ -36,7 +36,7 @@ func (d *Driver) connect(ctx context.Context, p *pass) error {
 	if err != nil {
 		return service.Invalid(field+".accessInfo.address", err)
 	}
-	client, err := api.NewClient(&api.Config{Address: address, HttpClient: p.HTTP, DisableRedirects: true})
+	client, err := api.NewClient(&api.Config{Address: address, HttpClient: p.HTTP, DisableRedirects: true, CheckRetry: refuseRedirect})
 	if err != nil {
 		return err
 	}
@@ -53,6 +53,15 @@ func (d *Driver) connect(ctx context.Context, p *pass) error {
 	p.Hide(token)
 	client.SetToken(token)
 	return err
+}
+
+// refuseRedirect fails a standby's redirect. The library takes one that it does not follow for an empty success,
+// so another's policy would read as absent, and a deletion as done.
+func refuseRedirect(_ context.Context, response *http.Response, err error) (retry bool, _ error) {
+	if err == nil && response.StatusCode >= http.StatusMultipleChoices && response.StatusCode < http.StatusBadRequest {
+		return false, errors.New("the server redirects, as a standby does that forwards no requests; give the address of the active node")
+	}
+	return false, err
 }
 
 func storedToken(ctx context.Context, p *pass) (string, error) {
