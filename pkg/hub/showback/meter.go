@@ -3,11 +3,14 @@ package showback
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"math"
 	"net/http"
 	"net/url"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/prometheus/client_golang/api"
@@ -43,8 +46,13 @@ const everyMinute = "[59m59s:1m]"
 // watchedClusters finds the clusters that were scraped for nearly all of the hour. Any other would be charged too little.
 const watchedClusters = `count_over_time((count by (cluster) (kube_pod_status_phase))` + everyMinute + `) >= 57`
 
+// once counts a series one time, however many exporters, jobs or replicas of Prometheus deliver it.
+func once(series string) string {
+	return `max by (cluster, namespace, pod, container, id, resource, persistentvolumeclaim) (` + series + `)`
+}
+
 func averaged(series string) string {
-	return `sum by (cluster, namespace) (sum_over_time((` + series + `)` + everyMinute + `)) / 60`
+	return `sum by (cluster, namespace) (sum_over_time((` + once(series) + `)` + everyMinute + `)) / 60`
 }
 
 func requested(resources string) string {
@@ -58,7 +66,7 @@ var uses = []struct {
 	figure func(*showback.Amounts) *decimal.Decimal
 }{
 	{requested("cpu"), func(a *showback.Amounts) *decimal.Decimal { return &a.CPU }},
-	{`sum by (cluster, namespace) (rate(container_cpu_usage_seconds_total{container!=""}[1h]))`, func(a *showback.Amounts) *decimal.Decimal { return &a.CPU }},
+	{`sum by (cluster, namespace) (` + once(`rate(container_cpu_usage_seconds_total{container!=""}[1h])`) + `)`, func(a *showback.Amounts) *decimal.Decimal { return &a.CPU }},
 	{requested("memory") + " / 2^30", func(a *showback.Amounts) *decimal.Decimal { return &a.Memory }},
 	{averaged(`container_memory_working_set_bytes{container!=""}`) + " / 2^30", func(a *showback.Amounts) *decimal.Decimal { return &a.Memory }},
 	{requested("(nvidia|amd)_com_gpu"), func(a *showback.Amounts) *decimal.Decimal { return &a.GPU }},
@@ -73,7 +81,11 @@ func prometheusMeter(client *http.Client, address string, prices showback.Amount
 			return nil, err
 		}
 		query := func(text string) (model.Vector, error) {
-			value, _, err := prometheusv1.NewAPI(server).Query(ctx, text, end)
+			value, warnings, err := prometheusv1.NewAPI(server).Query(ctx, text, end)
+			// Thanos and remote read succeed with a warning when a store is missing, and an hour is booked only once.
+			if err == nil && slices.ContainsFunc(warnings, func(warning string) bool { return !strings.HasPrefix(warning, "PromQL ") }) {
+				return nil, errors.New("it warns that its answer is incomplete")
+			}
 			samples, _ := value.(model.Vector)
 			return samples, err
 		}

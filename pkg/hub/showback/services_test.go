@@ -101,6 +101,9 @@ func TestPrometheusChargesTheGreaterOfRequestAndUse(t *testing.T) {
 		gauge(s.began, "kube_pod_container_resource_requests", 3, "node=n", "resource=cpu"),
 		gauge(s.began, "kube_pod_container_resource_requests", 1<<30, "node=n", "resource=memory"),
 		gauge(s.began, "container_memory_working_set_bytes", 5<<30, "container=web"),
+		// A second exporter reports the same again.
+		gauge(s.began, "kube_pod_container_resource_requests", 3, "node=n", "resource=cpu", "instance=second"),
+		gauge(s.began, "container_memory_working_set_bytes", 5<<30, "container=web", "instance=second"),
 	))
 	testbed.Eventually(t, func() error {
 		response, err := http.Post("http://"+address+"/api/v1/write", "application/x-protobuf", bytes.NewReader(samples))
@@ -119,6 +122,17 @@ func TestPrometheusChargesTheGreaterOfRequestAndUse(t *testing.T) {
 	s.at(t, time.Hour, "", "Prometheus", "True")
 	s.at(t, time.Hour+3*time.Minute, "", "Prometheus", "True")
 	s.costs(t, "3 0.031611", "5 0.004237")
+}
+
+func TestAPartialAnswerOfPrometheusIsNotBooked(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = fmt.Fprint(w, `{"status": "success", "data": {"resultType": "vector", "result": []}, "warnings": ["remote_read: connection refused"]}`)
+	}))
+	t.Cleanup(server.Close)
+	s := newScene(t, t.TempDir(), "prometheus: {mode: External, external: {serverURL: '"+server.URL+"'}}")
+	s.clock.SetTime(s.began.Add(time.Hour))
+	s.start(t)
+	s.at(t, time.Hour, "", "Prometheus", "False", "incomplete")
 }
 
 // The server here follows OpenCost's published allocation API.
