@@ -18,6 +18,8 @@ const (
 	feedbackSynced = "StatusFeedbackSynced"
 	// ruleReasons starts the reason of every condition that comes from a rule.
 	ruleReasons = "ConditionRule"
+	// maxMessageBytes is shared by a work's manifests. If one webhook refuses them all, the status must still fit in etcd.
+	maxMessageBytes = 128 << 10
 )
 
 // conditions is a list being rewritten for one generation of a work.
@@ -60,7 +62,14 @@ func (c *conditions) setHealth(verdict applier.Verdict, fromRule func(kind strin
 func statusOf(work *workv1.ManifestWork, previous workv1.ManifestWorkStatus, results applier.Results) workv1.ManifestWorkStatus {
 	var status workv1.ManifestWorkStatus
 	earlier := manifestConditions(previous)
+	room := maxMessageBytes
 	for i, r := range results {
+		if !r.Applied {
+			room -= len(kube.Message(r.Message))
+		}
+		if room < 0 {
+			r.Message = ""
+		}
 		status.ResourceStatus.Manifests = append(status.ResourceStatus.Manifests, manifestStatus(work, i, r, earlier[identifierOf(r.Ref)]))
 	}
 	c := &conditions{slices.Clone(previous.Conditions), work}

@@ -18,8 +18,12 @@ import (
 	"github.com/axlefleet/axle/pkg/payload"
 )
 
-// maxInlineBytes is what a ManifestWork may hold.
-const maxInlineBytes = 500 << 10
+const (
+	// maxInlineBytes is what a ManifestWork may hold.
+	maxInlineBytes = 500 << 10
+	// maxInlineObjects leaves room within etcd's 1.5 MiB for the status, which takes about 700 bytes for each.
+	maxInlineObjects = 1000
+)
 
 // Content is what a cluster is to run. It must not change once it has been in a Plan.
 // It is encoded once, so share a pointer between the clusters, and the passes, of one owner.
@@ -84,7 +88,7 @@ func (c *Content) build(name string) (*body, error) {
 	if err != nil {
 		return nil, err
 	}
-	if size > maxInlineBytes {
+	if size > maxInlineBytes || len(manifests) > maxInlineObjects {
 		release, err := c.spill(name, manifests)
 		if err != nil {
 			return nil, err
@@ -153,7 +157,8 @@ func (c *Content) manifests() (manifests []workv1.Manifest, size int, err error)
 // spill turns manifests into a Release that treats them as a ManifestWork would.
 func (c *Content) spill(name string, manifests []workv1.Manifest) (Release, error) {
 	if c.Work.Executor != nil || c.Work.DeleteOption != nil || len(c.Work.ManifestConfigs) > 0 {
-		return Release{}, fmt.Errorf("the manifests exceed the limit of %d KiB for a ManifestWork with an executor, a deleteOption or manifestConfigs", maxInlineBytes>>10)
+		return Release{}, fmt.Errorf("the manifests exceed the limit of %d KiB or %d objects for a ManifestWork with an executor, a deleteOption or manifestConfigs",
+			maxInlineBytes>>10, maxInlineObjects)
 	}
 	files := payload.Files{}
 	for i, manifest := range manifests {
