@@ -5,14 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"time"
 
-	"helm.sh/helm/v4/pkg/chart/common"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/discovery"
 	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -74,7 +71,7 @@ func (r *run) tryRender(ctx context.Context, cluster render.Cluster) (*rendering
 		if err := r.installCRDs(ctx, source.CRDs); err != nil {
 			return nil, err
 		}
-		if cluster.Capabilities, err = capabilities(r.applier.Discovery); err != nil {
+		if cluster.Capabilities, err = capabilities(r.applier.Discovery, source.Chart); err != nil {
 			return nil, fmt.Errorf("reading the cluster's capabilities: %w", err)
 		}
 		cluster.Lookup = func(apiVersion, kind, namespace, name string) (map[string]any, error) {
@@ -134,30 +131,6 @@ func (r *run) installCRDs(ctx context.Context, crds []*unstructured.Unstructured
 		missing = append(missing, o)
 	}
 	return r.pass.Apply(ctx, missing).Health().Err()
-}
-
-func capabilities(d discovery.DiscoveryInterface) (*common.Capabilities, error) {
-	version, err := d.ServerVersion()
-	if err != nil {
-		return nil, err
-	}
-	// An aggregated API that is down does not hold up every chart.
-	_, lists, err := d.ServerGroupsAndResources()
-	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) {
-		return nil, err
-	}
-	var apis common.VersionSet
-	for _, list := range lists {
-		apis = append(apis, list.GroupVersion)
-		for _, resource := range list.APIResources {
-			apis = append(apis, path.Join(list.GroupVersion, resource.Kind))
-		}
-	}
-	slices.Sort(apis)
-	return &common.Capabilities{
-		KubeVersion: common.KubeVersion{Version: version.GitVersion, Major: version.Major, Minor: version.Minor},
-		APIVersions: slices.Compact(apis), HelmVersion: common.DefaultCapabilities.HelmVersion,
-	}, nil
 }
 
 // The marks by which Helm knows a release's objects.
