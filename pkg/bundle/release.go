@@ -93,6 +93,7 @@ func (b *Bundle) helm(options *Options, agentNamespace string) *axlev1.ReleaseHe
 		WaitForJobs:          from.WaitForJobs,
 		Atomic:               from.Atomic,
 		SkipSchemaValidation: from.SkipSchemaValidation,
+		RecordFailedRepairs:  deref(options.CorrectDrift).Enabled && options.CorrectDrift.KeepFailHistory,
 	}
 	if b.Commit != "" {
 		helm.ChartAnnotations[chartAnnotation+"commit"] = b.Commit

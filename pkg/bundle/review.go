@@ -51,10 +51,10 @@ func (b *Bundle) Review() (warnings []string, faults []error) {
 func (v *variant) ignored() []string {
 	o := &v.options
 	return whereTrue(map[string]bool{
-		"helm.version is ignored without a chart to fetch":                    deref(o.Helm).Version != "" && !strings.HasPrefix(v.layout.chart, fetchedDir),
-		"namespaceLabels: labels under " + podSecurityPrefix + " are not set": len(namespaceLabels(o)) != len(o.NamespaceLabels),
-		"correctDrift.keepFailHistory is ignored: a repair adds no revision":  deref(o.CorrectDrift).KeepFailHistory,
-		"deleteNamespace is ignored without a forced namespace":               o.DeleteNamespace && o.TargetNamespace == "",
+		"helm.version is ignored without a chart to fetch":                     deref(o.Helm).Version != "" && !strings.HasPrefix(v.layout.chart, fetchedDir),
+		"namespaceLabels: labels under " + podSecurityPrefix + " are not set":  len(namespaceLabels(o)) != len(o.NamespaceLabels),
+		"correctDrift.keepFailHistory is ignored without correctDrift.enabled": deref(o.CorrectDrift).KeepFailHistory && !o.CorrectDrift.Enabled,
+		"deleteNamespace is ignored without a forced namespace":                o.DeleteNamespace && o.TargetNamespace == "",
 	})
 }
 

@@ -148,6 +148,11 @@ type ReleaseHelm struct {
 	// +optional
 	MaxHistory int32 `json:"maxHistory,omitempty"`
 
+	// recordFailedRepairs adds a failed revision when drift cannot be repaired,
+	// and a deployed one when it has been. Other repairs add none.
+	// +optional
+	RecordFailedRepairs bool `json:"recordFailedRepairs,omitempty"`
+
 	// timeoutSeconds, above 0, makes a revision wait that long for its objects
 	// to be ready, before post hooks, and fail otherwise. It also bounds each
 	// hook, which by default has 300 seconds.

@@ -164,7 +164,7 @@ type CorrectDrift struct {
 	Enabled bool `json:"enabled,omitempty"`
 	// Force replaces objects instead of patching them, on upgrades too.
 	Force bool `json:"force,omitempty"`
-	// KeepFailHistory is ignored, with a warning: a repair adds no revision.
+	// KeepFailHistory records a repair that fails as a failed Helm revision.
 	KeepFailHistory bool `json:"keepFailHistory,omitempty"`
 }
 

@@ -111,6 +111,11 @@ spec:
                     maxLength: 53
                     minLength: 1
                     type: string
+                  recordFailedRepairs:
+                    description: |-
+                      recordFailedRepairs adds a failed revision when drift cannot be repaired,
+                      and a deployed one when it has been. Other repairs add none.
+                    type: boolean
                   skipSchemaValidation:
                     description: skipSchemaValidation does not check values against
                       the chart's schema.

@@ -37,7 +37,9 @@ type memory struct {
 	settled string
 	undone  error
 
-	setback setback
+	// unrepaired says that the newest Helm record is that of a repair that failed.
+	unrepaired bool
+	setback    setback
 }
 
 // run is one pass over one Release.
@@ -124,6 +126,9 @@ func (r *run) deploy(ctx context.Context) error {
 	err := r.advance(ctx)
 	if r.results == nil && !r.quiet && r.manifests != nil {
 		r.apply(ctx)
+	}
+	if r.results != nil {
+		r.secondary = cmp.Or(r.secondary, r.recordRepair(ctx))
 	}
 	return err
 }

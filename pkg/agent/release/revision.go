@@ -202,7 +202,23 @@ func (r *run) finish(h *history, rec *record) error {
 			return err
 		}
 	}
-	if err := h.trim(r.maxHistory()); err != nil {
+	if err := r.tidy(h, rec); err != nil {
+		return err
+	}
+	if err := r.forgetFormerName(); err != nil {
+		return err
+	}
+	r.settled, r.undone = rec.Labels[inputsLabel], nil
+	if rec.Labels[actionLabel] == actionRollback {
+		r.undone = &applier.Fault{Reason: axlev1.ReleaseReasonRevisionFailed, Err: errors.New(rec.Info.Description)}
+	}
+	return r.undone
+}
+
+// tidy trims the history behind its newest record, which supersedes the others unless it is a failed repair.
+func (r *run) tidy(h *history, rec *record) error {
+	r.unrepaired = rec.Info.Status == helmcommon.StatusFailed
+	if err := h.trim(r.maxHistory()); err != nil || r.unrepaired {
 		return err
 	}
 	for _, earlier := range h.records {
@@ -213,14 +229,7 @@ func (r *run) finish(h *history, rec *record) error {
 			}
 		}
 	}
-	if err := r.forgetFormerName(); err != nil {
-		return err
-	}
-	r.settled, r.undone = rec.Labels[inputsLabel], nil
-	if rec.Labels[actionLabel] == actionRollback {
-		r.undone = &applier.Fault{Reason: axlev1.ReleaseReasonRevisionFailed, Err: errors.New(rec.Info.Description)}
-	}
-	return r.undone
+	return nil
 }
 
 func (r *run) maxHistory() int { return int(cmp.Or(r.release.Spec.Helm.MaxHistory, defaultHistory)) }
