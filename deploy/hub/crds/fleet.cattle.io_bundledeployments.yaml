@@ -63,8 +63,8 @@ spec:
                       on upgrades too.
                     type: boolean
                   keepFailHistory:
-                    description: 'KeepFailHistory is ignored, with a warning: a repair
-                      adds no revision.'
+                    description: KeepFailHistory records a repair that fails as a
+                      failed Helm revision.
                     type: boolean
                 type: object
               dependsOn:
@@ -222,8 +222,8 @@ spec:
                           on upgrades too.
                         type: boolean
                       keepFailHistory:
-                        description: 'KeepFailHistory is ignored, with a warning:
-                          a repair adds no revision.'
+                        description: KeepFailHistory records a repair that fails as
+                          a failed Helm revision.
                         type: boolean
                     type: object
                   createNamespace:
@@ -563,8 +563,8 @@ spec:
                           on upgrades too.
                         type: boolean
                       keepFailHistory:
-                        description: 'KeepFailHistory is ignored, with a warning:
-                          a repair adds no revision.'
+                        description: KeepFailHistory records a repair that fails as
+                          a failed Helm revision.
                         type: boolean
                     type: object
                   createNamespace:

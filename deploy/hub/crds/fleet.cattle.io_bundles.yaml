@@ -110,8 +110,8 @@ spec:
                       on upgrades too.
                     type: boolean
                   keepFailHistory:
-                    description: 'KeepFailHistory is ignored, with a warning: a repair
-                      adds no revision.'
+                    description: KeepFailHistory records a repair that fails as a
+                      failed Helm revision.
                     type: boolean
                 type: object
               createNamespace:
@@ -909,8 +909,8 @@ spec:
                             them, on upgrades too.
                           type: boolean
                         keepFailHistory:
-                          description: 'KeepFailHistory is ignored, with a warning:
-                            a repair adds no revision.'
+                          description: KeepFailHistory records a repair that fails
+                            as a failed Helm revision.
                           type: boolean
                       type: object
                     createNamespace:

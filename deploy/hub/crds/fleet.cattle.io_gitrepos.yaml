@@ -91,8 +91,8 @@ spec:
                       on upgrades too.
                     type: boolean
                   keepFailHistory:
-                    description: 'KeepFailHistory is ignored, with a warning: a repair
-                      adds no revision.'
+                    description: KeepFailHistory records a repair that fails as a
+                      failed Helm revision.
                     type: boolean
                 type: object
               deleteNamespace:

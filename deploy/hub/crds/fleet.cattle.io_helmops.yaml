@@ -121,8 +121,8 @@ spec:
                       on upgrades too.
                     type: boolean
                   keepFailHistory:
-                    description: 'KeepFailHistory is ignored, with a warning: a repair
-                      adds no revision.'
+                    description: KeepFailHistory records a repair that fails as a
+                      failed Helm revision.
                     type: boolean
                 type: object
               createNamespace:
@@ -941,8 +941,8 @@ spec:
                             them, on upgrades too.
                           type: boolean
                         keepFailHistory:
-                          description: 'KeepFailHistory is ignored, with a warning:
-                            a repair adds no revision.'
+                          description: KeepFailHistory records a repair that fails
+                            as a failed Helm revision.
                           type: boolean
                       type: object
                     createNamespace:
