@@ -14,6 +14,7 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 
 	"github.com/axlefleet/axle/deploy"
+	"github.com/axlefleet/axle/pkg/census"
 	"github.com/axlefleet/axle/pkg/daemon"
 	"github.com/axlefleet/axle/pkg/hub/delivery"
 	"github.com/axlefleet/axle/pkg/hub/fleet"
@@ -22,6 +23,7 @@ import (
 	"github.com/axlefleet/axle/pkg/hub/provision"
 	"github.com/axlefleet/axle/pkg/hub/registration"
 	"github.com/axlefleet/axle/pkg/hub/replicaset"
+	"github.com/axlefleet/axle/pkg/hub/shard"
 	"github.com/axlefleet/axle/pkg/hub/showback"
 	"github.com/axlefleet/axle/pkg/hub/subscription"
 	"github.com/axlefleet/axle/pkg/hub/tenant"
@@ -51,7 +53,7 @@ var controllers = []controller{
 			return err
 		}
 		h.store = source.NewStore(h.source)
-		return errors.Join(h.mgr.Add(h.store), replicaset.Setup(ctx, h.mgr, h.engine))
+		return errors.Join(h.mgr.Add(shard.Everywhere(h.store)), h.mgr.Add(census.Sources(h.store)), replicaset.Setup(ctx, h.mgr, h.engine))
 	}},
 	{name: "subscription", needs: []string{"delivery"}, setup: func(ctx context.Context, h *hub) error {
 		return subscription.Setup(ctx, h.mgr, h.engine, h.store, h.subscription)
@@ -113,7 +115,7 @@ func (h *hub) validate() error {
 			return fmt.Errorf("--controllers: no controller %q; there are %s", name, strings.Join(names(), ", "))
 		}
 	}
-	return nil
+	return h.process.validate(h.source.WebhookAddress)
 }
 
 func (h *hub) selected() []controller {
@@ -139,19 +141,23 @@ func (h *hub) run(ctx context.Context, config *rest.Config) error {
 
 func (h *hub) setup(ctx context.Context, config *rest.Config) (err error) {
 	var options []kube.ManagerOption
+	var running []string
 	selected := h.selected()
 	for _, c := range selected {
+		running = append(running, c.name)
 		if c.cache != nil {
 			options = append(options, kube.WithCache(c.cache()))
 		}
 	}
-	if h.mgr, err = h.process.newManager(config, options...); err != nil {
+	var replica *shard.Replica
+	if h.mgr, replica, err = h.process.newManager(ctx, config, running, options...); err != nil {
 		return err
 	}
+	h.registration.Replica, h.delivery.Replica = replica, replica
 	for _, c := range selected {
 		if err := c.setup(ctx, h); err != nil {
 			return fmt.Errorf("setting up %s: %w", c.name, err)
 		}
 	}
-	return nil
+	return census.Setup(h.mgr, running)
 }

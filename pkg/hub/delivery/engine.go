@@ -19,6 +19,7 @@ import (
 
 	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
 	"github.com/axlefleet/axle/pkg/hub/placement"
+	"github.com/axlefleet/axle/pkg/hub/shard"
 	"github.com/axlefleet/axle/pkg/rollout"
 )
 
@@ -29,6 +30,7 @@ type Engine struct {
 	works    rest.Interface
 	events   events.EventRecorder
 	payloads *payloadStore
+	replica  *shard.Replica
 	// namespace holds the Rollouts and policies of cluster-scoped owners.
 	namespace string
 	// preview is set only in an engine made by Dry.

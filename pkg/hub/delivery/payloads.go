@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -53,7 +54,8 @@ func newPayloadStore(mgr ctrl.Manager, grace time.Duration) *payloadStore {
 var payloadKind = axlev1.GroupVersion.WithKind("Payload")
 
 // has tells whether an archive is stored, and keeps the collector away from it for the grace period.
-func (s *payloadStore) has(ctx context.Context, digest string) bool {
+// Without more chunks to look for, it goes by the first.
+func (s *payloadStore) has(ctx context.Context, digest string, more ...string) bool {
 	s.mu.Lock()
 	s.used[digest] = time.Now()
 	change := s.changed[digest]
@@ -61,15 +63,21 @@ func (s *payloadStore) has(ctx context.Context, digest string) bool {
 	if time.Since(change.at) < cacheLag {
 		return change.exists
 	}
-	first := &metav1.PartialObjectMetadata{}
-	first.SetGroupVersionKind(payloadKind)
-	return s.client.Get(ctx, client.ObjectKey{Name: digest}, first) == nil
+	return !slices.ContainsFunc(append(more, digest), func(chunk string) bool {
+		return s.client.Get(ctx, client.ObjectKey{Name: chunk}, payloadMetadata()) != nil
+	})
+}
+
+func payloadMetadata() *metav1.PartialObjectMetadata {
+	chunk := &metav1.PartialObjectMetadata{}
+	chunk.SetGroupVersionKind(payloadKind)
+	return chunk
 }
 
 func (s *payloadStore) store(ctx context.Context, archives ...*payload.Archive) error {
 	for _, archive := range archives {
 		_, err, _ := s.creating.Do(archive.Digest, func() (any, error) {
-			if s.has(ctx, archive.Digest) {
+			if s.has(ctx, archive.Digest, archive.ChunkNames()[1:]...) {
 				return nil, nil
 			}
 			return nil, s.create(ctx, archive)
@@ -95,6 +103,14 @@ func (s *payloadStore) create(ctx context.Context, archive *payload.Archive) err
 	defer s.mu.Unlock()
 	s.changed[archive.Digest] = payloadChange{time.Now(), true}
 	return nil
+}
+
+// forget keeps the memory of a replica that does not collect from growing.
+func (s *payloadStore) forget(digest string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.used, digest)
+	delete(s.changed, digest)
 }
 
 func (s *payloadStore) load(ctx context.Context, digest string) (payload.Files, error) {

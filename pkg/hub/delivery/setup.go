@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/axlefleet/axle/deploy"
+	"github.com/axlefleet/axle/pkg/hub/shard"
 	"github.com/axlefleet/axle/pkg/kube"
 )
 
@@ -35,6 +36,8 @@ const defaultPayloadGrace = 10 * time.Minute
 type Options struct {
 	// PayloadGrace is how long a Payload is kept after its last use.
 	PayloadGrace time.Duration
+	// Replica says which owners are this process's. With none, all are.
+	Replica *shard.Replica
 }
 
 // AddFlags binds the options to flags.
@@ -80,13 +83,14 @@ func New(ctx context.Context, mgr ctrl.Manager, options Options) (*Engine, error
 	}
 	e := &Engine{
 		client: mgr.GetClient(), works: works.RESTClient(), events: mgr.GetEventRecorder("axle-delivery"), namespace: deploy.HubNamespace,
-		payloads: newPayloadStore(mgr, options.PayloadGrace),
-		owners:   map[ownerKey]*owner{}, queues: map[schema.GroupKind]queue{}, followers: map[any]sets.Set[ownerKey]{},
+		payloads: newPayloadStore(mgr, options.PayloadGrace), replica: options.Replica,
+		owners: map[ownerKey]*owner{}, queues: map[schema.GroupKind]queue{}, followers: map[any]sets.Set[ownerKey]{},
 	}
 	err = errors.Join(
 		mgr.GetFieldIndexer().IndexField(ctx, &workv1.ManifestWork{}, ownerIndex, indexOwner),
 		expireFinishedWorks(mgr, e),
 		e.watch(ctx, mgr.GetCache()),
+		e.restorePayloads(ctx, mgr.GetCache()),
 		mgr.Add(manager.RunnableFunc(e.payloads.collectPeriodically)),
 	)
 	if err != nil {

@@ -22,6 +22,7 @@ import (
 
 	fleetv1 "github.com/axlefleet/axle/apis/fleet/v1alpha1"
 	"github.com/axlefleet/axle/pkg/hub/delivery"
+	"github.com/axlefleet/axle/pkg/hub/shard"
 	"github.com/axlefleet/axle/pkg/kube"
 	"github.com/axlefleet/axle/pkg/source"
 )
@@ -45,7 +46,7 @@ func (r *bundleReconciler) setup(mgr ctrl.Manager) error {
 	toBundle := func(_ context.Context, view client.Object) []reconcile.Request {
 		return []reconcile.Request{{NamespacedName: bundleOf(view)}}
 	}
-	return ctrl.NewControllerManagedBy(mgr).Named("fleet-bundle").
+	b := ctrl.NewControllerManagedBy(mgr).Named("fleet-bundle").
 		For(&fleetv1.Bundle{}, edited).
 		WatchesRawSource(r.engine.Source(bundleKind)).
 		WatchesRawSource(r.charts).
@@ -55,6 +56,7 @@ func (r *bundleReconciler) setup(mgr ctrl.Manager) error {
 		})).
 		Watches(&fleetv1.Bundle{}, dependants, builder.WithPredicates(predicate.LabelChangedPredicate{})).
 		Watches(&fleetv1.BundleDeployment{}, batched(briefly, toBundle)).
+		Watches(&fleetv1.Content{}, handler.Funcs{DeleteFunc: r.contentDeleted}).
 		Watches(&fleetv1.Cluster{}, reaching, builder.WithPredicates(predicate.Funcs{UpdateFunc: targetChanged})).
 		Watches(&fleetv1.ClusterGroup{}, reaching, edited).
 		Watches(&fleetv1.Schedule{}, reaching).
@@ -63,8 +65,17 @@ func (r *bundleReconciler) setup(mgr ctrl.Manager) error {
 		Watches(&fleetv1.Policy{}, neighbours).
 		Watches(&fleetv1.GitRepoRestriction{}, neighbours).
 		Watches(&corev1.Secret{}, readers, builder.OnlyMetadata).
-		Watches(&corev1.ConfigMap{}, readers, builder.OnlyMetadata).
-		Complete(reconciler(r.fleet, r.converge, r.forget))
+		Watches(&corev1.ConfigMap{}, readers, builder.OnlyMetadata)
+	bundles := shard.Work{Kind: &fleetv1.Bundle{}, ByNamespace: true, Inputs: []client.Object{&fleetv1.Cluster{}, &fleetv1.ClusterGroup{}}, Forget: r.forget}
+	return r.engine.Complete(b, bundles, reconciler(r.fleet, r.converge, r.forget))
+}
+
+// contentDeleted wakes the Bundles that use a Content: the leader may delete one before it has seen another replica's views.
+func (r *bundleReconciler) contentDeleted(ctx context.Context, e event.DeleteEvent, q queue) {
+	r.requests(ctx, &fleetv1.BundleDeploymentList{}, func(view client.Object) bool {
+		q.AddAfter(reconcile.Request{NamespacedName: bundleOf(view)}, batchDelay)
+		return false
+	}, client.MatchingFields{byContent: e.Object.GetName()})
 }
 
 // wake runs a pass for a Bundle whose files have become known.

@@ -18,6 +18,7 @@ import (
 
 	fleetv1 "github.com/axlefleet/axle/apis/fleet/v1alpha1"
 	"github.com/axlefleet/axle/pkg/bundle"
+	"github.com/axlefleet/axle/pkg/hub/shard"
 	"github.com/axlefleet/axle/pkg/kube"
 	"github.com/axlefleet/axle/pkg/source"
 )
@@ -75,11 +76,15 @@ func (r *gitRepoReconciler) setup(mgr ctrl.Manager) error {
 		WatchesRawSource(r.sources).
 		Watches(&fleetv1.ImageScan{}, batched(briefly, scanned)).
 		Watches(&corev1.ConfigMap{}, handler.EnqueueRequestsFromMapFunc(r.inWorkspace(&fleetv1.GitRepoList{})), builder.OnlyMetadata)
-	return r.watchSource(b, fleetv1.RepoLabel, &fleetv1.GitRepoList{}).Complete(reconciler(r.fleet, r.converge, func(key client.ObjectKey) {
-		r.sources.Forget(key)
-		r.readings.drop(key)
-		r.tagged.drop(key)
-	}))
+	repos := shard.Work{Kind: &fleetv1.GitRepo{}, ByNamespace: true, Forget: r.forget}
+	_, err := r.replica.Build(r.watchSource(b, fleetv1.RepoLabel, &fleetv1.GitRepoList{}), repos, reconciler(r.fleet, r.converge, r.forget))
+	return err
+}
+
+func (r *gitRepoReconciler) forget(key client.ObjectKey) {
+	r.sources.Forget(key)
+	r.readings.drop(key)
+	r.tagged.drop(key)
 }
 
 func (r *gitRepoReconciler) converge(ctx context.Context, repo *fleetv1.GitRepo) (time.Duration, error) {

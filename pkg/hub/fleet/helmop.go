@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleetv1 "github.com/axlefleet/axle/apis/fleet/v1alpha1"
+	"github.com/axlefleet/axle/pkg/hub/shard"
 	"github.com/axlefleet/axle/pkg/kube"
 	"github.com/axlefleet/axle/pkg/source"
 )
@@ -26,7 +27,9 @@ type helmOpReconciler struct {
 
 func (r *helmOpReconciler) setup(mgr ctrl.Manager) error {
 	b := ctrl.NewControllerManagedBy(mgr).Named("fleet-helmop").For(&fleetv1.HelmOp{}, edited).WatchesRawSource(r.charts)
-	return r.watchSource(b, fleetv1.HelmOpLabel, &fleetv1.HelmOpList{}).Complete(reconciler(r.fleet, untimed(r.converge), r.charts.Forget))
+	ops := shard.Work{Kind: &fleetv1.HelmOp{}, ByNamespace: true, Forget: r.charts.Forget}
+	_, err := r.replica.Build(r.watchSource(b, fleetv1.HelmOpLabel, &fleetv1.HelmOpList{}), ops, reconciler(r.fleet, untimed(r.converge), r.charts.Forget))
+	return err
 }
 
 func (r *helmOpReconciler) converge(ctx context.Context, op *fleetv1.HelmOp) error {

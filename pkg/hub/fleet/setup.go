@@ -18,6 +18,7 @@ import (
 	"github.com/axlefleet/axle/pkg/bundle"
 	"github.com/axlefleet/axle/pkg/hub/delivery"
 	"github.com/axlefleet/axle/pkg/hub/registration/importer"
+	"github.com/axlefleet/axle/pkg/hub/shard"
 	"github.com/axlefleet/axle/pkg/kube"
 	"github.com/axlefleet/axle/pkg/source"
 )
@@ -63,6 +64,8 @@ type hub struct {
 	client client.Client
 	// live is for ManifestWorks, whose manifests are not cached.
 	live client.Reader
+	// replica shares out whole workspaces: Bundles depend on each other, and get their large files from a GitRepo's memory.
+	replica *shard.Replica
 
 	secrets    *contents[corev1.Secret, *corev1.Secret]
 	configMaps *contents[corev1.ConfigMap, *corev1.ConfigMap]
@@ -85,7 +88,7 @@ func Setup(ctx context.Context, mgr ctrl.Manager, engine *delivery.Engine, store
 		return fmt.Errorf("making Fleet's client: %w", err)
 	}
 	h := newHub(fleet, mgr.GetClient())
-	h.live = mgr.GetAPIReader()
+	h.live, h.replica = mgr.GetAPIReader(), engine.Replica()
 	bundles := &bundleReconciler{hub: h, engine: engine, charts: store.NewSubscriber()}
 	return errors.Join(
 		addIndexes(ctx, mgr.GetFieldIndexer()),

@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/axlefleet/axle/pkg/hub/registration/importer"
+	"github.com/axlefleet/axle/pkg/hub/shard"
 	"github.com/axlefleet/axle/pkg/join"
 	"github.com/axlefleet/axle/pkg/kube"
 )
@@ -37,7 +38,7 @@ type approver struct {
 	events  events.EventRecorder
 }
 
-func setupApprover(ctx context.Context, mgr ctrl.Manager, trusted []string) error {
+func setupApprover(ctx context.Context, mgr ctrl.Manager, replica *shard.Replica, trusted []string) error {
 	err := mgr.GetFieldIndexer().IndexField(ctx, &certificatesv1.CertificateSigningRequest{}, pendingIndex, func(obj client.Object) []string {
 		if !join.Pending(obj.(*certificatesv1.CertificateSigningRequest)) {
 			return nil
@@ -48,11 +49,12 @@ func setupApprover(ctx context.Context, mgr ctrl.Manager, trusted []string) erro
 		return err
 	}
 	r := &approver{client: mgr.GetClient(), trusted: trusted, events: mgr.GetEventRecorder(eventSource)}
-	return ctrl.NewControllerManagedBy(mgr).
+	b := ctrl.NewControllerManagedBy(mgr).
 		Named("certificates").
 		For(&clusterv1.ManagedCluster{}).
-		Watches(&certificatesv1.CertificateSigningRequest{}, handler.EnqueueRequestsFromMapFunc(labelledCluster)).
-		Complete(reconcile.AsReconciler(mgr.GetClient(), r))
+		Watches(&certificatesv1.CertificateSigningRequest{}, handler.EnqueueRequestsFromMapFunc(labelledCluster))
+	_, err = replica.Build(b, shard.Work{Kind: &clusterv1.ManagedCluster{}}, reconcile.AsReconciler(mgr.GetClient(), r))
+	return err
 }
 
 // Reconcile rules on a cluster's pending requests.

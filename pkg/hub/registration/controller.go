@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/tools/events"
 	"k8s.io/client-go/util/workqueue"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
@@ -27,6 +28,7 @@ import (
 
 	"github.com/axlefleet/axle/pkg/hub/registration/clusterset"
 	"github.com/axlefleet/axle/pkg/hub/registration/importer"
+	"github.com/axlefleet/axle/pkg/hub/shard"
 	"github.com/axlefleet/axle/pkg/join"
 	"github.com/axlefleet/axle/pkg/kube"
 )
@@ -54,8 +56,9 @@ type clusters struct {
 	events     events.EventRecorder
 }
 
-func setupClusters(mgr ctrl.Manager, consistent client.Client) error {
-	beats, err := newHeartbeats(mgr)
+func setupClusters(mgr ctrl.Manager, replica *shard.Replica, consistent client.Client) error {
+	// Each replica hears every cluster, so that one which changes hands gets no new grace.
+	beats, err := newHeartbeats(replica.Holders(mgr))
 	if err != nil {
 		return err
 	}
@@ -63,21 +66,39 @@ func setupClusters(mgr ctrl.Manager, consistent client.Client) error {
 	byLabel := handler.EnqueueRequestsFromMapFunc(labelledCluster)
 	// What a pass creates needs no second pass; what is found at the start may have lost its cluster.
 	changes := builder.WithPredicates(predicate.Funcs{CreateFunc: func(e event.CreateEvent) bool { return e.IsInInitialList }})
-	return ctrl.NewControllerManagedBy(mgr).
+	deletions := builder.WithPredicates(predicate.Funcs{DeleteFunc: func(e event.DeleteEvent) bool {
+		beats.forget(e.Object.GetName())
+		return true
+	}})
+	b := ctrl.NewControllerManagedBy(mgr).
 		Named("registration").
-		For(&clusterv1.ManagedCluster{}).
+		For(&clusterv1.ManagedCluster{}, deletions).
 		Watches(&corev1.Namespace{}, &handler.EnqueueRequestForObject{}, changes).
 		Watches(&rbacv1.ClusterRole{}, byLabel, changes).
 		Watches(&rbacv1.ClusterRoleBinding{}, byLabel, changes).
 		Watches(&rbacv1.RoleBinding{}, byLabel, changes).
 		Watches(&coordinationv1.Lease{}, byLabel, builder.WithPredicates(beats.predicate())).
-		Watches(&clusterv1beta2.ManagedClusterSet{}, clusterset.EnqueueAssigned(mgr.GetClient()), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
-		WithOptions(controller.Options{
+		Watches(&clusterv1beta2.ManagedClusterSet{}, clusterset.EnqueueAssigned(mgr.GetClient()), builder.WithPredicates(predicate.GenerationChangedPredicate{}))
+	_, err = replica.Build(b, shard.Work{
+		Kind: &clusterv1.ManagedCluster{}, Leftovers: r.withAccess,
+		Options: controller.Options{
 			MaxConcurrentReconciles: clusterWorkers,
 			ReconciliationTimeout:   passTimeout,
 			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](10*time.Millisecond, longestRetry),
-		}).
-		Complete(r)
+		},
+	}, r)
+	return err
+}
+
+// withAccess names the clusters that have a role or binding, which a deleted one must lose.
+func (r *clusters) withAccess(ctx context.Context) (requests []reconcile.Request, err error) {
+	for _, list := range []client.ObjectList{&rbacv1.ClusterRoleList{}, &rbacv1.ClusterRoleBindingList{}, &rbacv1.RoleBindingList{}} {
+		err = errors.Join(err, r.client.List(ctx, list, client.UnsafeDisableDeepCopy), meta.EachListItem(list, func(obj runtime.Object) error {
+			requests = append(requests, labelledCluster(ctx, obj.(client.Object))...)
+			return nil
+		}))
+	}
+	return requests, err
 }
 
 func labelledCluster(_ context.Context, obj client.Object) []reconcile.Request {

@@ -19,6 +19,7 @@ import (
 
 	"github.com/axlefleet/axle/pkg/hub/registration/clusterset"
 	"github.com/axlefleet/axle/pkg/hub/registration/importer"
+	"github.com/axlefleet/axle/pkg/hub/shard"
 	"github.com/axlefleet/axle/pkg/kube"
 )
 
@@ -48,6 +49,8 @@ type Options struct {
 	Import importer.Options
 	// AutoApproveUsers are the bootstrap identities whose clusters join with no administrator's act.
 	AutoApproveUsers []string
+	// Replica says which clusters are this process's. With none, all are.
+	Replica *shard.Replica
 }
 
 // AddFlags registers the options as flags.
@@ -78,8 +81,8 @@ func Setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 		return err
 	}
 	return errors.Join(
-		setupClusters(mgr, consistent),
-		setupApprover(ctx, mgr, options.AutoApproveUsers),
+		setupClusters(mgr, options.Replica, consistent),
+		setupApprover(ctx, mgr, options.Replica, options.AutoApproveUsers),
 		clusterset.Setup(mgr),
 		importer.Setup(mgr, options.Import),
 	)

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/axlefleet/axle/pkg/hub/delivery"
+	"github.com/axlefleet/axle/pkg/hub/shard"
 	"github.com/axlefleet/axle/pkg/kube"
 )
 
@@ -28,11 +29,11 @@ type replicaSet = workv1alpha1.ManifestWorkReplicaSet
 // Setup adds the controller to a manager.
 func Setup(_ context.Context, mgr ctrl.Manager, engine *delivery.Engine) error {
 	edited := predicate.Or[client.Object](predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{})
-	return ctrl.NewControllerManagedBy(mgr).
+	b := ctrl.NewControllerManagedBy(mgr).
 		For(&replicaSet{}, builder.WithPredicates(edited)).
 		Watches(&replicaSet{}, engine.Gathered()).
-		WatchesRawSource(engine.Source(schema.GroupKind{Group: workv1alpha1.GroupName, Kind: "ManifestWorkReplicaSet"})).
-		Complete(reconcile.AsReconciler(mgr.GetClient(), &reconciler{client: mgr.GetClient(), engine: engine}))
+		WatchesRawSource(engine.Source(schema.GroupKind{Group: workv1alpha1.GroupName, Kind: "ManifestWorkReplicaSet"}))
+	return engine.Complete(b, shard.Work{Kind: &replicaSet{}}, reconcile.AsReconciler(mgr.GetClient(), &reconciler{client: mgr.GetClient(), engine: engine}))
 }
 
 type reconciler struct {

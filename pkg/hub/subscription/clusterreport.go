@@ -32,6 +32,7 @@ const (
 
 // clusterReports keeps, in each cluster's namespace, the last outcome of every Subscription there.
 // An outcome stays while the next is open, so an update that succeeds costs no write.
+// Each replica of the hub edits the lines of its own Subscriptions, under the report's resourceVersion.
 type clusterReports struct {
 	client.Client
 

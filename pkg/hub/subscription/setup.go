@@ -26,6 +26,7 @@ import (
 	reportv1 "github.com/axlefleet/axle/apis/apps/v1alpha1"
 	"github.com/axlefleet/axle/pkg/appsub"
 	"github.com/axlefleet/axle/pkg/hub/delivery"
+	"github.com/axlefleet/axle/pkg/hub/shard"
 	"github.com/axlefleet/axle/pkg/kube"
 	"github.com/axlefleet/axle/pkg/source"
 )
@@ -79,11 +80,11 @@ func Setup(ctx context.Context, mgr ctrl.Manager, engine *delivery.Engine, store
 		Client: consistent, live: mgr.GetClient(), cache: mgr.GetCache(), events: mgr.GetEventRecorder("axlefleet.io/subscription"),
 		engine: engine, sources: store.NewSubscriber(), options: options,
 	}
-	if r.clusterReports, err = setupClusterReports(mgr); err != nil {
+	if r.clusterReports, err = setupClusterReports(engine.Replica().Holders(mgr)); err != nil {
 		return err
 	}
 	edited := predicate.Or[client.Object](predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{}, predicate.LabelChangedPredicate{})
-	c, err := ctrl.NewControllerManagedBy(mgr).For(&appsv1.Subscription{}, builder.WithPredicates(edited)).
+	b := ctrl.NewControllerManagedBy(mgr).For(&appsv1.Subscription{}, builder.WithPredicates(edited)).
 		Watches(&appsv1.Subscription{}, engine.Gathered()).
 		Owns(&reportv1.SubscriptionReport{}, builder.MatchEveryOwner).
 		Owns(&reportv1.SubscriptionStatus{}, builder.MatchEveryOwner).
@@ -92,14 +93,14 @@ func Setup(ctx context.Context, mgr ctrl.Manager, engine *delivery.Engine, store
 		Watches(&corev1.Secret{}, handler.EnqueueRequestsFromMapFunc(r.readers), builder.OnlyMetadata).
 		Watches(&corev1.ConfigMap{}, handler.EnqueueRequestsFromMapFunc(r.readers), builder.OnlyMetadata).
 		WatchesRawSource(r.sources).
-		WatchesRawSource(engine.Source(subscriptionKind.GroupKind())).
-		Build(r)
+		WatchesRawSource(engine.Source(subscriptionKind.GroupKind()))
+	c, err := engine.Build(b, shard.Work{Kind: &appsv1.Subscription{}, Inputs: []client.Object{&appsv1.Channel{}}, Forget: r.forget}, r)
 	if err != nil {
 		return err
 	}
 	jobs := appsub.AnsibleJob.GroupVersion().WithResource("ansiblejobs")
 	return errors.Join(
-		kube.WhenServed(mgr, jobs, func(context.Context) error { return r.watchJobs(mgr, c) }),
+		kube.WhenServed(engine.Replica().Holders(mgr), jobs, func(context.Context) error { return r.watchJobs(mgr, c) }),
 		setupApplications(mgr),
 	)
 }

@@ -19,6 +19,7 @@ import (
 
 	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
 	"github.com/axlefleet/axle/pkg/hub/delivery"
+	"github.com/axlefleet/axle/pkg/hub/shard"
 	"github.com/axlefleet/axle/pkg/kube"
 	"github.com/axlefleet/axle/pkg/rollout"
 	"github.com/axlefleet/axle/pkg/schedule"
@@ -39,15 +40,16 @@ func setupManagedNamespaces(mgr ctrl.Manager, s *sender) error {
 	all := func(ctx context.Context) []ctrl.Request {
 		return requests(ctx, s.client, &axlev1.ManagedNamespaceList{})
 	}
-	return s.frontEnd(mgr, &axlev1.ManagedNamespace{}, axlev1.GroupVersion.WithKind("ManagedNamespace").GroupKind()).
+	b := s.frontEnd(mgr, &axlev1.ManagedNamespace{}, axlev1.GroupVersion.WithKind("ManagedNamespace").GroupKind()).
 		Watches(&clusterv1.ManagedCluster{}, gathered(func(ctx context.Context, _, _ *clusterv1.ManagedCluster) []ctrl.Request { return all(ctx) })).
 		Watches(&axlev1.ClusterReport{}, gathered(func(ctx context.Context, before, after *axlev1.ClusterReport) []ctrl.Request {
 			if before != nil && after != nil && equality.Semantic.DeepEqual(before.Properties, after.Properties) {
 				return nil
 			}
 			return all(ctx)
-		})).
-		Complete(reconcile.AsReconciler(s.client, &managedNamespaces{s}))
+		}))
+	owners := shard.Work{Kind: &axlev1.ManagedNamespace{}, Inputs: []client.Object{&axlev1.ClusterReport{}}}
+	return s.engine.Complete(b, owners, reconcile.AsReconciler(s.client, &managedNamespaces{s}))
 }
 
 func (r *managedNamespaces) Reconcile(ctx context.Context, namespace *axlev1.ManagedNamespace) (ctrl.Result, error) {

@@ -24,6 +24,7 @@ import (
 	tenantv1beta1 "github.com/axlefleet/axle/apis/tenantoperator/v1beta1"
 	tenantv1beta3 "github.com/axlefleet/axle/apis/tenantoperator/v1beta3"
 	"github.com/axlefleet/axle/pkg/hub/delivery"
+	"github.com/axlefleet/axle/pkg/hub/shard"
 	"github.com/axlefleet/axle/pkg/kube"
 	"github.com/axlefleet/axle/pkg/tenancy"
 )
@@ -32,15 +33,16 @@ type tenants struct{ *sender }
 
 func setupTenants(mgr ctrl.Manager, s *sender) error {
 	edited := builder.WithPredicates(predicate.GenerationChangedPredicate{})
-	return s.frontEnd(mgr, &tenantv1beta3.Tenant{}, tenantv1beta3.GroupVersion.WithKind("Tenant").GroupKind()).
+	b := s.frontEnd(mgr, &tenantv1beta3.Tenant{}, tenantv1beta3.GroupVersion.WithKind("Tenant").GroupKind()).
 		Watches(&tenantv1beta1.Quota{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, quota client.Object) []ctrl.Request {
 			return requests(ctx, s.client, &tenantv1beta3.TenantList{}, client.MatchingFields{quotaIndex: quota.GetName()})
 		}), edited).
 		Watches(&tenantv1beta1.IntegrationConfig{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []ctrl.Request {
 			return requests(ctx, s.client, &tenantv1beta3.TenantList{})
 		}), edited).
-		Watches(&axlev1.ClusterReport{}, gathered(changedTenants)).
-		Complete(reconcile.AsReconciler(s.client, &tenants{s}))
+		Watches(&axlev1.ClusterReport{}, gathered(changedTenants))
+	owners := shard.Work{Kind: &tenantv1beta3.Tenant{}, Inputs: []client.Object{&tenantv1beta1.Quota{}, &tenantv1beta1.IntegrationConfig{}, &axlev1.ClusterReport{}}}
+	return s.engine.Complete(b, owners, reconcile.AsReconciler(s.client, &tenants{s}))
 }
 
 func changedTenants(_ context.Context, before, after *axlev1.ClusterReport) (changed []ctrl.Request) {

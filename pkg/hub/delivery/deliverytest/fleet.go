@@ -37,7 +37,7 @@ type Fleet struct {
 }
 
 // NewFleet makes a fleet. Its name must be unique on the hub.
-func NewFleet(t *testing.T, hub *testbed.Cluster, name string, size int) *Fleet {
+func NewFleet(t testing.TB, hub *testbed.Cluster, name string, size int) *Fleet {
 	t.Helper()
 	f := &Fleet{Cluster: hub, Name: name}
 	hub.Namespace(t, name)
@@ -74,7 +74,7 @@ func (f *Fleet) join(ctx context.Context, cluster *clusterv1.ManagedCluster) err
 }
 
 // Edit changes a cluster, status included.
-func (f *Fleet) Edit(t *testing.T, name string, edit func(*clusterv1.ManagedCluster)) {
+func (f *Fleet) Edit(t testing.TB, name string, edit func(*clusterv1.ManagedCluster)) {
 	t.Helper()
 	cluster := &clusterv1.ManagedCluster{}
 	testbed.Must(t, f.Client.Get(t.Context(), client.ObjectKey{Name: name}, cluster))
@@ -85,7 +85,7 @@ func (f *Fleet) Edit(t *testing.T, name string, edit func(*clusterv1.ManagedClus
 }
 
 // SetOnline sets a cluster's condition and taint as the hub does when its lease lapses or resumes.
-func (f *Fleet) SetOnline(t *testing.T, name string, online bool) {
+func (f *Fleet) SetOnline(t testing.TB, name string, online bool) {
 	t.Helper()
 	f.Edit(t, name, func(cluster *clusterv1.ManagedCluster) {
 		kube.SetCondition(&cluster.Status.Conditions, cluster, clusterv1.ManagedClusterConditionAvailable, online, "Scripted", "")
@@ -96,7 +96,7 @@ func (f *Fleet) SetOnline(t *testing.T, name string, online bool) {
 }
 
 // Works returns the fleet's works that are not being deleted, in order of cluster.
-func (f *Fleet) Works(t *testing.T) []workv1.ManifestWork {
+func (f *Fleet) Works(t testing.TB) []workv1.ManifestWork {
 	t.Helper()
 	var list workv1.ManifestWorkList
 	testbed.Must(t, f.Client.List(t.Context(), &list))
@@ -111,7 +111,7 @@ func Holds(work *workv1.ManifestWork, text string) bool {
 }
 
 // Has returns a check that exactly these clusters have a work that contains text.
-func (f *Fleet) Has(t *testing.T, text string, clusters ...string) func() error {
+func (f *Fleet) Has(t testing.TB, text string, clusters ...string) func() error {
 	return func() error {
 		var found []string
 		for _, work := range f.Works(t) {
@@ -147,7 +147,7 @@ type Agents struct {
 
 // RunAgents answers each generation of each work once, with the state that judge gives; "" is no answer.
 // A work that is deleted loses its finalizer. Call it before the first work is made.
-func (f *Fleet) RunAgents(t *testing.T, judge func(*workv1.ManifestWork) rollout.State) *Agents {
+func (f *Fleet) RunAgents(t testing.TB, judge func(*workv1.ManifestWork) rollout.State) *Agents {
 	t.Helper()
 	agents := &Agents{}
 	var list workv1.ManifestWorkList
