@@ -140,7 +140,7 @@ func Run(ctx context.Context, spoke *rest.Config, options Options) error {
 		}
 		group, ctx := errgroup.WithContext(ctx)
 		group.Go(func() error {
-			return work.Run(ctx, objects, hub, work.Options{ClusterName: options.ClusterName, AgentID: agentID})
+			return work.Run(ctx, objects, hub, work.Options{ClusterName: options.ClusterName, AgentID: agentID, Namespace: join.AgentNamespace})
 		})
 		group.Go(func() error { return release.Run(ctx, objects, hub, release.Options{Namespace: join.AgentNamespace}) })
 		group.Go(func() error { return namespaces.Run(ctx, objects, hub, options.ClusterName) })

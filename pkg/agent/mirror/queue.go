@@ -7,14 +7,16 @@ import (
 	"sync/atomic"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 )
 
 const (
-	workers    = 16
-	firstRetry = 50 * time.Millisecond
-	lastRetry  = 30 * time.Second
+	workers     = 16
+	firstRetry  = 50 * time.Millisecond
+	lastRetry   = 30 * time.Second
+	retryJitter = 0.5
 	// A burst is this many passes, and has ended after quietPeriod without one.
 	burst       = 20
 	quietPeriod = time.Second
@@ -28,9 +30,18 @@ type Queue struct {
 
 // NewQueue returns an empty queue that closes when ctx ends.
 func NewQueue(ctx context.Context) Queue {
-	q := Queue{workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[string](firstRetry, lastRetry))}
+	q := Queue{workqueue.NewTypedRateLimitingQueue(jittered{workqueue.NewTypedItemExponentialFailureRateLimiter[string](firstRetry, lastRetry)})}
 	context.AfterFunc(ctx, q.ShutDown)
 	return q
+}
+
+// jittered keeps the agents that lost the hub at one moment from all calling it at another.
+type jittered struct {
+	workqueue.TypedRateLimiter[string]
+}
+
+func (j jittered) When(name string) time.Duration {
+	return wait.Jitter(j.TypedRateLimiter.When(name), retryJitter)
 }
 
 // Serve runs pass for each name, never twice at once for one, and retries it

@@ -18,6 +18,12 @@ import (
 )
 
 func (c *controller) reconcile(ctx context.Context, name string) error {
+	select {
+	case <-c.works.Synced():
+	default:
+		// Until the hub has listed its works, an absent one means nothing.
+		return c.repair(ctx, name)
+	}
 	var work *workv1.ManifestWork
 	if workName, ok := strings.CutPrefix(name, c.hubHash+"-"); ok {
 		work = c.works.Get(c.ClusterName, workName)
@@ -27,10 +33,13 @@ func (c *controller) reconcile(ctx context.Context, name string) error {
 	case work == nil && applied != nil && applied.Spec.HubHash != c.hubHash && applied.Spec.AgentID != c.AgentID:
 		return nil // another agent's
 	case work != nil && work.DeletionTimestamp != nil, applied != nil && applied.DeletionTimestamp != nil:
+		if err := c.copies.outdate(ctx, name, nil); err != nil {
+			return err
+		}
 		return c.finalize(ctx, work, applied)
 	case work == nil:
 		c.applier.Forget(owner(name))
-		return c.abandon(ctx, applied)
+		return errors.Join(c.abandon(ctx, applied), c.copies.outdate(ctx, name, nil))
 	}
 	return c.converge(ctx, work, applied)
 }
@@ -52,21 +61,30 @@ func (c *controller) converge(ctx context.Context, work *workv1.ManifestWork, ap
 	pass := c.applier.Begin(settings(c.appliedName(work), work, policy))
 	defer pass.End()
 	objects := pass.Resolve(manifestsOf(work))
-	if applied, err = c.ensureApplied(ctx, work, applied, applier.RefsOf(objects)); err != nil {
+	if applied, err = c.ensureApplied(ctx, work, applied, applier.RefsOf(objects)); err == nil {
+		err = c.copies.outdate(ctx, applied.Name, work)
+	}
+	if err != nil {
 		c.reporter.report(work, failedStatus(work, previous, err), false)
 		return err
 	}
 	pass.Reference = referenceTo(applied)
+	results := c.apply(ctx, pass, objects, work, previous)
+
+	err = c.prune(ctx, pass, work, applied, results)
+	status := statusOf(work, previous, results)
+	c.reporter.report(work, status, slices.ContainsFunc(results, unreported))
+	return cmp.Or(err, results.Err(), c.copies.save(ctx, applied, work, status, c.lull.postpone))
+}
+
+func (c *controller) apply(ctx context.Context, pass *applier.Pass, objects []*applier.Object, work *workv1.ManifestWork, previous workv1.ManifestWorkStatus) applier.Results {
 	configure(objects, work, previous)
 	c.rights.check(ctx, pass.User, objects)
 	results := pass.Apply(ctx, objects)
-
-	err = c.prune(ctx, pass, work, applied, results)
-	c.reporter.report(work, statusOf(work, previous, results), slices.ContainsFunc(results, unreported))
 	if after := results.RetryAfter(); after > 0 {
-		c.queue.AddAfter(applied.Name, after)
+		c.queue.AddAfter(c.appliedName(work), after)
 	}
-	return cmp.Or(err, results.Err())
+	return results
 }
 
 // unreported is true of a Release or a NamespaceSet that is about to say how it went.

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -24,12 +25,17 @@ import (
 	"github.com/axlefleet/axle/pkg/kube"
 )
 
+// hubPatience is how long an agent that starts waits for a silent hub, before it goes by its copies.
+const hubPatience = 5 * time.Second
+
 // Options identify the agent.
 type Options struct {
 	// ClusterName is the cluster's namespace on the hub.
 	ClusterName string
 	// AgentID tells this agent's AppliedManifestWorks from another's. It must survive restarts.
 	AgentID string
+	// Namespace, if set, is where on the cluster to keep a copy of each work, so that repair outlasts a restart without the hub.
+	Namespace string
 }
 
 // controller reconciles by the name of the AppliedManifestWork, which also
@@ -45,6 +51,7 @@ type controller struct {
 	queue    mirror.Queue
 	reporter *reporter
 	rights   *rights
+	copies   *copies
 	lull     lull
 }
 
@@ -67,22 +74,41 @@ func Run(ctx context.Context, a *applier.Applier, hubConfig *rest.Config, option
 	c.works = mirror.Start(ctx, mirror.Of(hub, &workv1.ManifestWorkList{}, options.ClusterName), c.workChanged)
 	c.applied = mirror.Start(ctx, mirror.Of(a.Client, &workv1.AppliedManifestWorkList{}, ""), c.appliedChanged)
 	c.reporter.works = c.works
+	c.copies = newCopies(ctx, a.Client, options.Namespace, c.queue.Add)
 
-	// Until both are listed, an absent work or inventory would mean nothing.
-	for _, synced := range []<-chan struct{}{c.applied.Synced(), c.works.Synced()} {
-		select {
-		case <-synced:
-		case <-ctx.Done():
-			return nil
-		}
+	// Until they are listed, an absent inventory would mean nothing.
+	select {
+	case <-c.applied.Synced():
+	case <-ctx.Done():
+		return nil
 	}
 	defer a.Register(applier.WorkKind, applier.Controller{Wake: c.queue.Add, Live: c.live, Describe: describe})()
 	var group sync.WaitGroup
+	if !c.hearsHub(ctx) {
+		group.Go(func() { c.resume(ctx) })
+	}
 	group.Go(func() { c.reporter.queue.Serve(ctx, c.reporter.send) })
 	group.Go(func() { kube.Export(ctx, c.count, worksDesc, conditionsDesc) })
 	c.queue.Serve(ctx, c.reconcile)
 	group.Wait()
 	return nil
+}
+
+func (c *controller) hearsHub(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, hubPatience)
+	defer cancel()
+	return c.works.Wait(ctx) == nil
+}
+
+// resume waits for the hub, and then looks again at each work that was repaired from its copy: it may be gone.
+func (c *controller) resume(ctx context.Context) {
+	select {
+	case <-c.works.Synced():
+		for _, applied := range c.applied.List() {
+			c.queue.Add(applied.Name)
+		}
+	case <-ctx.Done():
+	}
 }
 
 func (c *controller) appliedName(work *workv1.ManifestWork) string {

@@ -69,7 +69,7 @@ func (b *bed) start() {
 		if err != nil {
 			return err
 		}
-		return work.Run(ctx, a, hub, work.Options{ClusterName: b.name, AgentID: b.name})
+		return work.Run(ctx, a, hub, work.Options{ClusterName: b.name, AgentID: b.name, Namespace: "default"})
 	})
 }
 
