@@ -153,7 +153,7 @@ func (h *hub) setup(ctx context.Context, config *rest.Config) (err error) {
 	if h.mgr, replica, err = h.process.newManager(ctx, config, running, options...); err != nil {
 		return err
 	}
-	h.registration.Replica, h.delivery.Replica = replica, replica
+	h.registration.Replica, h.delivery.Replica, h.source.WebhookPeers = replica, replica, replica.Peers
 	for _, c := range selected {
 		if err := c.setup(ctx, h); err != nil {
 			return fmt.Errorf("setting up %s: %w", c.name, err)

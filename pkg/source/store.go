@@ -35,6 +35,8 @@ const (
 type Options struct {
 	// WebhookAddress is where to listen for pushes. Empty opens no port.
 	WebhookAddress string
+	// WebhookPeers, if set, returns the addresses of the hub's other replicas, to which each push is passed on.
+	WebhookPeers func() []string
 	// Timeout bounds one fetch.
 	Timeout time.Duration
 	// MaxBytes and MaxFiles bound one snapshot, unpacked.
@@ -54,6 +56,7 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 // goroutine of its own, so a slow one delays no other.
 type Store struct {
 	webhookAddress string
+	peers          func() []string
 	fetcher        *fetcher
 	linger         time.Duration
 
@@ -67,6 +70,7 @@ type Store struct {
 func NewStore(options Options) *Store {
 	return &Store{
 		webhookAddress: options.WebhookAddress,
+		peers:          options.WebhookPeers,
 		fetcher:        newFetcher(options),
 		linger:         linger,
 		entries:        map[Spec]*entry{},

@@ -16,7 +16,7 @@ import (
 const maxWebhookBytes = 25 << 20
 
 func (s *Store) serveWebhooks(ctx context.Context) error {
-	server := &http.Server{Addr: s.webhookAddress, Handler: s, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: answerTimeout}
+	server := &http.Server{Addr: s.webhookAddress, Handler: relay(s, s.peers), ReadHeaderTimeout: 10 * time.Second, ReadTimeout: answerTimeout}
 	context.AfterFunc(ctx, func() { _ = server.Close() })
 	if err := server.ListenAndServe(); !errors.Is(err, http.ErrServerClosed) {
 		return fmt.Errorf("receiving Git webhooks: %w", err)
