@@ -26,6 +26,9 @@ func (p *pass) decide(ctx context.Context) error {
 		p.freeze()
 		return nil //nolint:nilerr // The summary reports it.
 	}
+	if err := p.restate(); err != nil {
+		return err
+	}
 	closed := p.sharedHold()
 	p.expire(closed)
 	p.advance(closed)

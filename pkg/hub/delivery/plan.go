@@ -7,6 +7,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/axlefleet/axle/pkg/rollout"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
 // Plan is all that one object wants delivered.
@@ -35,6 +36,8 @@ type Plan struct {
 	Frozen error
 	// Authority names the rights under which the content was made. A revision recorded under other rights is never sent again.
 	Authority string
+	// Restate edits each inline object of an earlier revision that an undo sends to a cluster, for what no undo may turn back.
+	Restate func(cluster string, obj *unstructured.Unstructured) error
 
 	// Strategies order the clusters. With none, all change at once; otherwise a cluster in no stage waits.
 	Strategies []rollout.Strategy

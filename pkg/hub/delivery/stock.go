@@ -80,8 +80,7 @@ func (b *body) withNamespaces() (*body, error) {
 			ObjectMeta: metav1.ObjectMeta{Name: name, Annotations: map[string]string{axlev1.KeepAnnotation: "true"}},
 		}}}}, spec.Workload.Manifests...)
 	}
-	text, err := json.Marshal(spec)
-	return &body{Spec: text, SpecHash: digest(string(text)), Policy: b.Policy, Payloads: b.Payloads, Confined: b.Confined}, err
+	return b.withSpec(spec)
 }
 
 // missingNamespaces names the namespaces that manifests use and do not hold.

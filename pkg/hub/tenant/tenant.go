@@ -134,6 +134,7 @@ func (r *tenants) plan(ctx context.Context, tenant *tenantv1beta3.Tenant) (o ten
 			o.Targets[cluster] = delivery.Target{Content: content(&share)}
 		}
 	}
+	o.Restate = restateShares(o.shares)
 	return o, nil
 }
 
