@@ -96,11 +96,7 @@ func (c *chunk) contentLine() int {
 	return number
 }
 
-var (
-	errTooLarge = fmt.Errorf("the document exceeds the limit of %d MiB", MaxDocumentBytes>>20)
-	errTooDeep  = fmt.Errorf("the document exceeds the nesting limit of %d levels", MaxNesting)
-	parserFault = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
-)
+var parserFault = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
 
 func (c *chunk) parse(file string) (any, error) {
 	value, err := c.unmarshal()
@@ -110,6 +106,12 @@ func (c *chunk) parse(file string) (any, error) {
 	}
 	if err == nil {
 		return value, nil
+	}
+	// The parser has guards of its own, whose messages name no limit.
+	if strings.Contains(err.Error(), "exceeded max depth of") {
+		err = errTooDeep
+	} else if err.Error() == "yaml: document contains excessive aliasing" {
+		err = errAliases
 	}
 	fault := &Error{file, c.contentLine(), err.Error()}
 	if parts := parserFault.FindStringSubmatch(fault.Message); parts != nil {
@@ -148,10 +150,10 @@ func (c *chunk) blameSlip(fault *Error) {
 
 // unmarshal uses the parser that kubectl does, so that words such as "yes" mean the same here.
 func (c *chunk) unmarshal() (value any, err error) {
-	switch {
-	case len(c.text) > MaxDocumentBytes:
-		return nil, errTooLarge
-	case c.isJSON:
+	if err := CheckSize(c.text); err != nil {
+		return nil, err
+	}
+	if c.isJSON {
 		err = json.Unmarshal(c.text, &value)
 		return value, err
 	}
@@ -241,6 +243,9 @@ func normalizeMap[K comparable](fields map[K]any, depth int, budget *int) (map[s
 
 // UTF8 drops a byte-order mark, and decodes the text if the mark says UTF-16.
 func UTF8(text []byte) []byte {
+	if len(text) == 0 || text[0] < 0xef { // No mark starts so, and a large file is not copied.
+		return text
+	}
 	text, _, _ = transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), text)
 	return text
 }

@@ -10,12 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
-// Limits on one document.
-const (
-	MaxDocumentBytes = 16 << 20
-	MaxNesting       = 200
-)
-
 // Error is a fault at a line of a file.
 type Error struct {
 	File    string
