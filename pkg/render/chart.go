@@ -22,9 +22,14 @@ import (
 	"helm.sh/helm/v4/pkg/ignore"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/axlefleet/axle/pkg/manifest"
 )
 
 const notesFile = "NOTES.txt"
+
+// parsedFiles are those that Helm parses as YAML while it loads a chart.
+var parsedFiles = []string{"Chart.yaml", "Chart.lock", "values.yaml", "requirements.yaml", "requirements.lock"}
 
 func (s *Source) loadChart() (err error) {
 	if err := chartutil.ValidateReleaseName(s.spec.Helm.Name); err != nil {
@@ -69,6 +74,11 @@ func (s *Source) loadDirectory(dir string) (*chart.Chart, error) {
 			if dir == "." {
 				name = full
 			}
+			if slices.Contains(parsedFiles, path.Base(name)) {
+				if err := manifest.CheckSize(s.files[full]); err != nil {
+					return nil, fmt.Errorf("%s: %w", name, err)
+				}
+			}
 			files = append(files, &archive.BufferedFile{Name: name, Data: bytes.TrimPrefix(s.files[full], []byte("\ufeff"))})
 		}
 	}
@@ -107,15 +117,16 @@ func (s *Source) renderChart(cluster Cluster) (objects []*unstructured.Unstructu
 	if err != nil {
 		return nil, "", err
 	}
-	functions := boundedFunctions()
+	spent := newBudget()
+	functions := spent.functions()
 	if cluster.Lookup != nil {
 		functions["lookup"] = cluster.Lookup
 	}
-	defer countSteps(s.Chart)()
+	defer instrumentChart(s.Chart)()
 	// The engine has no client and no DNS of its own, so nothing in it waits on a context.
 	files, err := engine.Engine{CustomTemplateFuncs: functions}.RenderWithContext(context.Background(), s.Chart, values)
 	if err != nil {
-		return nil, "", err
+		return nil, "", cmp.Or(spent.Stopped, err)
 	}
 	objects, err = decode(files, true, func(name string) bool { return !strings.HasSuffix(name, notesFile) })
 	return objects, files[path.Join(s.Chart.Name(), "templates", notesFile)], err

@@ -111,9 +111,9 @@ func TestRefuses(t *testing.T) {
 	for want, content := range map[string]files{
 		"renders no objects":         chart("# nothing"),
 		`function "env" not defined`: chart(`{{ env "HOME" }}`),
-		"<axleStep>":                 chart(`{{ range 100000000000 }}{{ end }}`),
-		"calling until":              chart(`{{ until 100000000000 }}`),
-		"repeated text":              chart(`{{ repeat 1000000000 "abc" }}`),
+		"step limit":                 chart(`{{ range 100000000000 }}{{ end }}`),
+		"a huge list":                chart(`{{ until 100000000000 }}`),
+		"over the step limit":        chart(`{{ repeat 1000000000 "abc" }}`),
 		"must map names to strings":  chart("{apiVersion: v1, kind: Secret, metadata: {name: a, labels: {a: 1}}}"),
 		"b lacks apiVersion or kind": chart(named("a") + "\n---\n{apiversion: v1, kind: Secret, metadata: {name: b}}"),
 		"needs Kubernetes":           {"Chart.yaml": "{apiVersion: v2, name: a, version: 1.0.0, kubeVersion: '<1.0.0'}"},

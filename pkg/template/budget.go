@@ -34,12 +34,22 @@ var (
 	digits     = regexp.MustCompile(`\d+|\*`)
 )
 
+// effort counts the nodes visited to rewrite a template, which is quadratic in one that nests absurdly.
+type effort int
+
+func (e *effort) left() bool {
+	*e++
+	return *e <= MaxSteps
+}
+
 // meter makes every template call and every turn of a loop pay for its body.
-func meter(tree *parse.Tree) {
+func meter(tree *parse.Tree, work *effort) {
 	walk(tree.Root, func(node parse.Node) {
 		switch node := node.(type) {
 		case *parse.RangeNode:
-			charge(node.List, 1)
+			if work.left() {
+				*work += effort(charge(node.List, 1))
+			}
 		case *parse.CommandNode:
 			// These built-ins cannot be wrapped, and print their operands in full when they cannot compare them.
 			if function := functionOf(node); function == "eq" || function == "ne" {
@@ -64,77 +74,113 @@ func weighOperands(cmd *parse.CommandNode) {
 	}
 }
 
-func charge(body *parse.ListNode, steps int) {
+func charge(body *parse.ListNode, steps int) int {
 	walk(body, func(parse.Node) { steps++ })
 	amount := &parse.NumberNode{NodeType: parse.NodeNumber, Pos: body.Pos, IsInt: true, Int64: int64(steps), Text: strconv.Itoa(steps)}
 	payment := &parse.ActionNode{NodeType: parse.NodeAction, Pos: body.Pos, Pipe: pipe(body.Pos, call(body.Pos, stepFunc, amount))}
 	body.Nodes = slices.Insert(body.Nodes, 0, parse.Node(payment))
+	return steps
 }
 
-// spend panics past the budget. It runs only inside template functions, whose panics text/template returns as errors.
-func (r *run) spend(steps int) {
-	if r.steps += steps; r.steps > MaxSteps {
-		panic(ErrSteps)
+// Budget counts the work of one run of a template. Past a limit its methods panic: they are for template functions,
+// whose panics text/template returns as errors.
+type Budget struct {
+	// Limit is in steps.
+	Limit int
+	// Over is the error at that limit.
+	Over error
+	// Stopped is the limit that ended the run, if one did.
+	Stopped error
+
+	steps int
+}
+
+// Stop ends the run at a limit.
+func (b *Budget) Stop(limit error) {
+	b.Stopped = limit
+	panic(limit)
+}
+
+// Spend pays for steps.
+func (b *Budget) Spend(steps int) {
+	if b.steps += steps; b.steps > b.Limit {
+		b.Stop(b.Over)
 	}
 }
 
-func (r *run) step(steps int) string {
-	r.spend(steps)
+// Weigh pays for a value as if it were printed, which also stops a list that holds itself or doubles at each level.
+// It returns roughly the bytes that would be.
+func (b *Budget) Weigh(value reflect.Value) int {
+	before := b.steps
+	b.weigh(value, 0)
+	return (b.steps - before) * bytesPerStep
+}
+
+// Functions returns the named functions of Sprig and text/template, made to pay.
+func (b *Budget) Functions(names ...string) map[string]any {
+	functions := make(map[string]any, len(names))
+	for _, name := range names {
+		functions[name] = b.metered(name, library[name])
+	}
+	return functions
+}
+
+func (b *Budget) step(steps int) string {
+	b.Spend(steps)
 	return ""
 }
 
-func (r *run) weighed(v any) any {
-	r.weigh(reflect.ValueOf(v), 0)
+func (b *Budget) weighed(v any) any {
+	b.weigh(reflect.ValueOf(v), 0)
 	return v
 }
 
-// weigh pays for a value as if it were printed, which also stops a list that holds itself or doubles at each level.
-func (r *run) weigh(value reflect.Value, depth int) {
+func (b *Budget) weigh(value reflect.Value, depth int) {
 	if depth > maxNesting {
-		panic(errNesting)
+		b.Stop(errNesting)
 	}
-	r.spend(1)
+	b.Spend(1)
 	switch value.Kind() {
 	case reflect.String:
-		r.spend(value.Len() / bytesPerStep)
+		b.Spend(value.Len() / bytesPerStep)
 	case reflect.Interface, reflect.Pointer:
-		r.weigh(value.Elem(), depth)
+		b.weigh(value.Elem(), depth)
 	case reflect.Slice:
 		if value.Type().Elem().Kind() == reflect.Uint8 {
-			r.spend(value.Len() / bytesPerStep)
+			b.Spend(value.Len() / bytesPerStep)
 			return
 		}
 		for i := range value.Len() {
-			r.weigh(value.Index(i), depth+1)
+			b.weigh(value.Index(i), depth+1)
 		}
 	case reflect.Map:
 		for entry := value.MapRange(); entry.Next(); {
-			r.weigh(entry.Key(), depth+1)
-			r.weigh(entry.Value(), depth+1)
+			b.weigh(entry.Key(), depth+1)
+			b.weigh(entry.Value(), depth+1)
 		}
 	case reflect.Struct:
 		for i := range value.NumField() {
-			r.weigh(value.Field(i), depth+1)
+			b.weigh(value.Field(i), depth+1)
 		}
 	default:
 	}
 }
 
 // metered wraps a function so that it pays for its arguments, its work and its result.
-func (r *run) metered(name string, function any) any {
+func (b *Budget) metered(name string, function any) any {
 	inner := reflect.ValueOf(function)
 	invoke := inner.Call
 	if inner.Type().IsVariadic() {
 		invoke = inner.CallSlice
 	}
 	return reflect.MakeFunc(inner.Type(), func(args []reflect.Value) []reflect.Value {
-		before := r.steps
+		before := b.steps
 		for _, arg := range args {
-			r.weigh(arg, 0)
+			b.weigh(arg, 0)
 		}
-		r.spend(int(min(max(price(name, args, float64(r.steps-before)), 0), MaxSteps+1)))
+		b.Spend(int(min(max(price(name, args, float64(b.steps-before)), 0), float64(b.Limit+1))))
 		results := invoke(args)
-		r.weigh(results[0], 0)
+		b.weigh(results[0], 0)
 		return results
 	}).Interface()
 }
@@ -185,7 +231,7 @@ func price(name string, args []reflect.Value, weight float64) float64 {
 func span(from, to, stride float64) float64 {
 	const farthest = 1 << 53
 	if max(from, -from, to, -to, stride, -stride) > farthest {
-		return MaxSteps + 1
+		return farthest
 	}
 	return max(to-from, from-to) / max(stride, -stride, 1)
 }

@@ -77,7 +77,7 @@ func (r *run) value(v any) any { return r.conceal(v, r.hide) }
 // lines hides text line by line, so that it can be indented into a block scalar.
 func (r *run) lines(v any) any {
 	return r.conceal(v, func(text string) string {
-		r.spend(strings.Count(text, "\n"))
+		r.Spend(strings.Count(text, "\n"))
 		lines := strings.Split(text, "\n")
 		for i := range lines {
 			lines[i] = r.hide(lines[i])
@@ -111,13 +111,13 @@ func (r *run) conceal(v any, hide func(string) string) any {
 
 // markup lets an encoder's output through, hiding only the hazards inside its strings.
 func (r *run) markup(text string) string {
-	r.spend(len(text) / bytesPerStep)
+	r.Spend(len(text) / bytesPerStep)
 	if !hazard.MatchString(text) {
 		return text
 	}
 	return quoted.ReplaceAllStringFunc(text, func(literal string) string {
 		return hazard.ReplaceAllStringFunc(literal, func(found string) string {
-			r.spend(1)
+			r.Spend(1)
 			return r.values.hide(found)
 		})
 	})

@@ -31,14 +31,15 @@ var (
 type protector struct {
 	// markupVariables says of each variable whether all its assignments are markup.
 	markupVariables map[string]bool
+	work            *effort
 }
 
-func protectValues(tree *parse.Tree) {
-	p := protector{markupVariables: map[string]bool{"$": false}}
+func protectValues(tree *parse.Tree, work *effort) {
+	p := protector{markupVariables: map[string]bool{"$": false}, work: work}
 	// A loop can carry a later assignment to an earlier one, so repeat until nothing is demoted.
-	for demoted := true; demoted; {
+	for demoted := true; demoted && work.left(); {
 		demoted = false
-		walk(tree.Root, func(node parse.Node) { demoted = p.classify(node) || demoted })
+		walk(tree.Root, func(node parse.Node) { demoted = work.left() && p.classify(node) || demoted })
 	}
 	walk(tree.Root, func(node parse.Node) {
 		if action, ok := node.(*parse.ActionNode); ok && len(action.Pipe.Decl) == 0 {
@@ -94,6 +95,9 @@ func (p protector) protect(commands []*parse.CommandNode, hide string) []*parse.
 
 // isMarkup reports whether a pipeline yields only the template's own text or an encoder's, at most laid out anew.
 func (p protector) isMarkup(commands []*parse.CommandNode) bool {
+	if !p.work.left() {
+		return false
+	}
 	piped, last := commands[:len(commands)-1], commands[len(commands)-1]
 	function := functionOf(last)
 	if function == "" {

@@ -66,7 +66,7 @@ type Text struct{ *program }
 
 // ParseText reads a template of plain text.
 func ParseText(name, text string, dialect Dialect) (*Text, error) {
-	p, err := compile(name, text, dialect, func(*parse.Tree) {})
+	p, err := compile(name, text, dialect, func(*parse.Tree, *effort) {})
 	if err != nil {
 		return nil, err
 	}
@@ -89,16 +89,20 @@ type program struct {
 	runs      sync.Pool
 }
 
-func compile(name, text string, dialect Dialect, rewrite func(*parse.Tree)) (*program, error) {
+func compile(name, text string, dialect Dialect, rewrite func(*parse.Tree, *effort)) (*program, error) {
 	trees, err := parse.Parse(name, text, dialect.Left, dialect.Right, library, builtins, dialect.Functions)
 	if err != nil {
 		return nil, err
 	}
 	p := &program{name: name, dialect: dialect, trees: trees, functions: sets.New[string](), fields: sets.New[string]()}
+	var work effort
 	for _, tree := range trees {
-		rewrite(tree)
-		meter(tree)
+		rewrite(tree, &work)
+		meter(tree, &work)
 		walk(tree.Root, p.note)
+	}
+	if !work.left() {
+		return nil, fmt.Errorf("template: %s: over the step limit before it runs: its loops or pipelines nest too deeply", name)
 	}
 	return p, nil
 }
@@ -124,7 +128,7 @@ func (p *program) Volatile() bool { return p.functions.HasAny(volatile...) }
 
 // result is the state of one execution.
 type result struct {
-	steps  int
+	Budget
 	values hidden
 	output bytes.Buffer
 }
@@ -147,14 +151,13 @@ func (p *program) execute(data any) (result, error) {
 		r.result = result{}
 		p.runs.Put(r)
 	}()
+	r.Budget = Budget{Limit: MaxSteps, Over: ErrSteps}
 	err := r.template.Execute(r, data)
 	if err == nil {
 		return r.result, nil
 	}
-	for _, limit := range []error{ErrSteps, ErrOutput, errNesting} {
-		if errors.Is(err, limit) {
-			return result{}, fmt.Errorf("template: %s: %w", p.name, limit)
-		}
+	if r.Stopped != nil {
+		return result{}, fmt.Errorf("template: %s: %w", p.name, r.Stopped)
 	}
 	return result{}, errors.New(r.values.reveal(err.Error()))
 }
@@ -185,6 +188,7 @@ func (p *program) newRun() (*run, error) {
 
 func (r *run) Write(text []byte) (int, error) {
 	if r.output.Len()+len(text) > MaxOutput {
+		r.Stopped = ErrOutput
 		return 0, ErrOutput
 	}
 	return r.output.Write(text)
