@@ -1,6 +1,6 @@
 // Package kustomize builds untrusted kustomizations. A build reads only the
 // file system that it is given: it runs no plugin and no program, and fetches no
-// remote base or file.
+// remote base or file. It runs in a child process, under limits of memory and time.
 package kustomize
 
 import (
@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"path"
 	"strings"
-	"sync"
 
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
@@ -20,14 +19,23 @@ type Options struct {
 	Overlay map[string][]byte
 }
 
-// building serializes builds: Kustomize keeps its OpenAPI schema in a global.
-var building sync.Mutex
-
 // Build returns what `kustomize build dir` prints. Bases may lie anywhere in
 // fsys, which must not itself follow links to the outside: pass a snapshot or an
 // [os.Root]'s FS, not an [os.DirFS]. Build is safe for concurrent use.
 func Build(fsys fs.FS, dir string, options Options) ([]byte, error) {
-	box := newSandbox(fsys, options.Overlay)
+	l, err := readLimits()
+	if err != nil {
+		return nil, err
+	}
+	result, err := workers.run(job{Dir: dir, Overlay: options.Overlay, Memory: l.memory.Value()}, fsys, l)
+	if err != nil {
+		return nil, fmt.Errorf("building %s: %w", path.Clean(dir), err)
+	}
+	return result.Content, result.err()
+}
+
+// build runs in a worker, one at a time: Kustomize keeps its OpenAPI schema in a global.
+func build(box *sandbox, dir string) ([]byte, error) {
 	output, err := run(box, path.Join(mount, dir))
 	// Kustomize passes over some failed reads, or buries their cause.
 	if box.refusal != nil {
@@ -44,8 +52,6 @@ func run(box *sandbox, dir string) (output []byte, err error) {
 	if _, inside := unmount(dir); !inside {
 		return nil, errOutside
 	}
-	building.Lock()
-	defer building.Unlock()
 	defer func() {
 		if box.setsSchema {
 			openapi.ResetOpenAPI()

@@ -142,3 +142,27 @@ func TestOneBuildsSchemaDoesNotReachTheNext(t *testing.T) {
 		t.Errorf("got %s, %v", output, err)
 	}
 }
+
+func TestABuildPastItsLimitsEndsAndTheNextWorks(t *testing.T) {
+	var objects strings.Builder
+	for i := range 20_000 { // Kustomize compares each with every other.
+		fmt.Fprintf(&objects, "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: a%d}}\n", i)
+	}
+	for variable, c := range map[string]struct{ value, want string }{
+		timeoutVariable: {"200ms", "over its time limit of 200ms (AXLE_KUSTOMIZE_TIMEOUT)"},
+		memoryVariable:  {"20Mi", "over its memory limit of 20Mi (AXLE_KUSTOMIZE_MEMORY)"},
+	} {
+		t.Run(variable, func(t *testing.T) {
+			fsys := tree(map[string]string{"app/kustomization.yaml": "resources: [a.yaml]", "app/a.yaml": objects.String()})
+			for value, want := range map[string]string{c.value: c.want, "plenty": variable + " must be"} {
+				t.Setenv(variable, value)
+				if _, err := Build(fsys, "app", Options{}); err == nil || !strings.Contains(err.Error(), want) {
+					t.Errorf("got %v, want %q", err, want)
+				}
+			}
+		})
+		if output, err := Build(tree(nil), "base", Options{}); err != nil || string(output) != configMap {
+			t.Errorf("the next build gave %s, %v", output, err)
+		}
+	}
+}

@@ -3,7 +3,6 @@ package kustomize
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -22,14 +21,17 @@ const (
 	maxReadBytes = 128 << 20
 )
 
-var errOutside = errors.New("the path leads out of the source")
+var (
+	errOutside = errors.New("the path leads out of the source")
+	errReads   = fmt.Errorf("the build is over its limit of %d files or %d MiB read", maxReads, maxReadBytes>>20)
+)
 
 // sandbox is the file system that Kustomize sees. It inspects each file on its
 // way in, since Kustomize has no switch that keeps it off the network.
 type sandbox struct {
 	// An empty file system answers the methods that a build does not need.
 	filesys.FileSystem
-	files   fs.FS
+	files   *parent
 	overlay map[string][]byte
 
 	reads, readBytes int
@@ -37,7 +39,7 @@ type sandbox struct {
 	refusal          error
 }
 
-func newSandbox(files fs.FS, overlay map[string][]byte) *sandbox {
+func newSandbox(files *parent, overlay map[string][]byte) *sandbox {
 	s := &sandbox{FileSystem: filesys.MakeFsInMemory(), files: files, overlay: map[string][]byte{}}
 	for name, content := range overlay {
 		s.overlay[path.Clean(name)] = content
@@ -56,9 +58,9 @@ func (s *sandbox) isDir(name string) (bool, error) {
 	if _, ok := s.overlay[name]; ok {
 		return false, nil
 	}
-	info, err := fs.Stat(s.files, name)
+	info, err := s.files.ask(request{Stat: name})
 	if err == nil {
-		return info.IsDir(), nil
+		return info.IsDir, nil
 	}
 	for file := range s.overlay {
 		if strings.HasPrefix(file, name+"/") {
@@ -105,14 +107,16 @@ func (s *sandbox) read(name string) (content []byte, err error) {
 	}
 	content, ok := s.overlay[name]
 	if !ok {
-		if content, err = fs.ReadFile(s.files, name); err != nil {
+		file, err := s.files.ask(request{Read: name})
+		if err != nil {
 			return nil, err
 		}
+		content = file.Content
 	}
 	s.reads++
 	s.readBytes += len(content)
 	if s.reads > maxReads || s.readBytes > maxReadBytes {
-		return nil, s.refuse(name, fmt.Errorf("the build is over its limit of %d files or %d MiB read", maxReads, maxReadBytes>>20))
+		return nil, s.refuse(name, errReads)
 	}
 	if err := checkAliases(string(content)); err != nil {
 		return nil, s.refuse(name, err)
