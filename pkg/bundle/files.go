@@ -69,10 +69,7 @@ func decodeResource(resource fleetv1.BundleResource, limit int64) ([]byte, error
 
 // Resources lists the files as a Bundle holds them.
 func (f Files) Resources() []fleetv1.BundleResource {
-	size := 0
-	for _, content := range f {
-		size += len(content)
-	}
+	size := f.size()
 	var resources []fleetv1.BundleResource
 	for _, name := range f.names() {
 		resource := fleetv1.BundleResource{Name: name, Content: string(f[name])}
@@ -100,6 +97,13 @@ func Compress(data []byte) []byte {
 	_, _ = writer.Write(data)
 	_ = writer.Close()
 	return buffer.Bytes()
+}
+
+func (f Files) size() (bytes int) {
+	for _, content := range f {
+		bytes += len(content)
+	}
+	return bytes
 }
 
 func (f Files) names() []string { return slices.Sorted(maps.Keys(f)) }

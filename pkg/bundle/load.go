@@ -67,7 +67,7 @@ func (l *Loaded) read(snapshot *source.Snapshot, fetch Fetch) error {
 			return err
 		}
 	}
-	if err := readTree(snapshot, at.Dir, "", nil, l.Files); err != nil {
+	if err := readTree(snapshot, at.Dir, "", nil, l.Files, new(int64)); err != nil {
 		return err
 	}
 	delete(l.Files, path.Clean(configName))
@@ -186,7 +186,7 @@ func (f Files) addChart(prefix string, helm *fleetv1.HelmOptions, snapshot *sour
 	if err != nil {
 		return err
 	}
-	return readTree(chart, ".", prefix, nil, f)
+	return readTree(chart, ".", prefix, nil, f, new(int64(f.size())))
 }
 
 // Charts returns the distinct charts that a bundle's options name, alone or with one customization.

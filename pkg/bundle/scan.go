@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	fleetv1 "github.com/axlefleet/axle/apis/fleet/v1alpha1"
+	"github.com/axlefleet/axle/pkg/payload"
 )
 
 // Location is where a bundle lies in a repository.
@@ -126,7 +127,8 @@ func isDir(fsys fs.FS, name string) bool {
 }
 
 // readTree adds the files below dir to files, under prefix, less hidden and ignored ones. It follows links to files only.
-func readTree(fsys fs.FS, dir, prefix string, ignore []string, files Files) error {
+// Size is the bytes that files holds.
+func readTree(fsys fs.FS, dir, prefix string, ignore []string, files Files, size *int64) error {
 	entries, err := fs.ReadDir(fsys, dir)
 	if err != nil {
 		return err
@@ -146,9 +148,9 @@ func readTree(fsys fs.FS, dir, prefix string, ignore []string, files Files) erro
 		switch {
 		case hidden(name) || ignored(ignore, entry):
 		case entry.IsDir():
-			err = readTree(fsys, name, as, ignore, files)
+			err = readTree(fsys, name, as, ignore, files, size)
 		case !isDir(fsys, name):
-			files[as], err = fs.ReadFile(fsys, name)
+			files[as], err = payload.ReadFile(fsys, name, size)
 		}
 		if err != nil {
 			return err

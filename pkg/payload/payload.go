@@ -32,6 +32,8 @@ const (
 	// Chunks are cut before compression, so any two hubs' chunks fit together.
 	chunkSize = 768 << 10
 	maxChunks = MaxSize/chunkSize + 1
+
+	tarBlock = 512
 )
 
 // ErrInvalid marks a payload that no retry can make readable.
@@ -52,8 +54,15 @@ func Pack(files Files) (*Archive, error) {
 	if len(files) > MaxFiles {
 		return nil, fmt.Errorf("%d files exceed the payload file limit of %d", len(files), MaxFiles)
 	}
-	var buf bytes.Buffer
-	w := tar.NewWriter(&buf)
+	size := 2 * tarBlock
+	for _, content := range files {
+		size += tarBlock + (len(content)+tarBlock-1)/tarBlock*tarBlock
+	}
+	if size > MaxSize {
+		return nil, errTooLarge
+	}
+	buf := bytes.NewBuffer(make([]byte, 0, size)) // Only long names take more.
+	w := tar.NewWriter(buf)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if !validPath(name) {
 			return nil, fmt.Errorf("file %q: the path is not clean and relative", name)

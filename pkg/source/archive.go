@@ -24,12 +24,16 @@ func (b *builder) unpack(archive io.Reader, stripTop bool) error {
 	}
 	// Headers and skipped entries count too, at a few blocks a file.
 	entries := tar.NewReader(&capped{archive, b.limits.bytes + int64(b.limits.files)*4096, b.limits.tooLarge()})
-	for {
+	for count := 1; ; count++ {
 		header, err := entries.Next()
 		if errors.Is(err, io.EOF) {
 			// A registry's digest is verified only at the end of the stream.
 			_, err := io.Copy(io.Discard, buffered)
 			return err
+		}
+		// Directories and repeated names add no file, and would otherwise be read by the million.
+		if err == nil && count > 2*b.limits.files+2 {
+			err = b.limits.tooMany()
 		}
 		if err == nil {
 			err = b.unpackEntry(header, entries, stripTop)

@@ -20,6 +20,12 @@ const (
 // maxPath bounds names and link targets, as on Linux, and with them recursion.
 const maxPath = 4096
 
+// maxFileBytes bounds a file that has to be held in memory. No larger one fits a payload.
+const maxFileBytes = 128 << 20
+
+// namesPerFile is the bytes of paths and link targets that each allowed file brings room for. They stay in memory.
+const namesPerFile = 512
+
 // limits bound one snapshot.
 type limits struct {
 	bytes int64
@@ -56,6 +62,7 @@ type builder struct {
 	nodes  map[string]*node
 	files  int
 	bytes  int64
+	names  int
 	buffer []byte
 }
 
@@ -86,10 +93,22 @@ func (b *builder) add(name string, mode fs.FileMode) (*node, error) {
 	if dirs := len(b.nodes) - b.files; max(b.files, dirs) > b.limits.files {
 		return nil, b.limits.tooMany()
 	}
+	if name, err = b.keep(name); err != nil {
+		return nil, err
+	}
 	added := &node{name: strings.Clone(path.Base(name)), mode: mode}
 	parent.children = append(parent.children, added)
 	b.nodes[name] = added
 	return added, nil
+}
+
+// keep copies a name, which may be a slice of a much larger header.
+func (b *builder) keep(name string) (string, error) {
+	room := maxPath + b.limits.files*namesPerFile
+	if b.names += len(name); b.names > room {
+		return "", &LimitError{flagMaxFiles, fmt.Sprintf("%d bytes of paths", room)}
+	}
+	return strings.Clone(name), nil
 }
 
 func (b *builder) dir(name string) (*node, error) { return b.add(name, fs.ModeDir|0o555) }
@@ -147,8 +166,9 @@ func (b *builder) link(name, target string) error {
 	if err != nil {
 		return err
 	}
-	added.target, added.sum = target, sha256.Sum256([]byte(target))
-	return nil
+	added.sum = sha256.Sum256([]byte(target))
+	added.target, err = b.keep(target)
+	return err
 }
 
 // copyFile adds the file from, in fsys, as name.

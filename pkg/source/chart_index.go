@@ -14,10 +14,14 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/axlefleet/axle/pkg/manifest"
 )
 
 const (
 	maxIndexBytes = 64 << 20
+	// maxIndexEntries is more keys and list items than a real index of that size has.
+	maxIndexEntries = 3_000_000
 	// indexLifetime is how long an index that nobody reads stays in memory.
 	indexLifetime = 20 * time.Minute
 )
@@ -158,6 +162,9 @@ func (i *sharedIndex) refresh(ctx context.Context, spec Spec, l limits) error {
 }
 
 func parseIndex(text []byte) ([]ChartVersion, error) {
+	if manifest.Entries(text) > maxIndexEntries {
+		return nil, fmt.Errorf("it is over the limit of %d keys and list items", maxIndexEntries)
+	}
 	var index struct {
 		APIVersion string `yaml:"apiVersion"`
 		Entries    map[string][]ChartVersion

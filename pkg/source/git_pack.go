@@ -38,6 +38,7 @@ type packRequest struct {
 type pack struct {
 	*packfile.Packfile
 	spool *spool
+	sizes map[plumbing.Hash]int64
 }
 
 func (s *gitSession) download(request packRequest, l limits) (*pack, error) {
@@ -127,8 +128,8 @@ func checkPack(r io.Reader, l limits, factor int) error {
 			return err
 		}
 		size := header.Length
-		if size > min(room, l.bytes) {
-			return l.tooLarge()
+		if err := l.checkObject(size, room); err != nil {
+			return err
 		}
 		var start deltaHeader
 		if _, _, err := scanner.NextObject(&start); err != nil {
@@ -137,12 +138,24 @@ func checkPack(r io.Reader, l limits, factor int) error {
 		if header.Type.IsDelta() {
 			size = start.resultSize()
 		}
-		if room -= size; size < 0 || size > l.bytes || room < 0 {
-			return l.tooLarge()
+		if err := l.checkObject(size, room); err != nil {
+			return err
 		}
+		room -= size
 	}
 	_, err = scanner.Checksum()
 	return err
+}
+
+// checkObject also limits one object, since go-git holds each in memory whole.
+func (l limits) checkObject(size, room int64) error {
+	switch largest := max(l.bytes/4, maxFileBytes); {
+	case size < 0 || size > min(room, l.bytes):
+		return l.tooLarge()
+	case size > largest:
+		return &LimitError{flagMaxBytes, fmt.Sprintf("%d MiB for one file in Git, a quarter of that for the whole", largest>>20)}
+	}
+	return nil
 }
 
 // deltaHeader keeps the first bytes written to it, which in a delta are the
@@ -168,7 +181,8 @@ func (d *deltaHeader) resultSize() int64 {
 
 func (p *pack) index() error {
 	writer := &idxfile.Writer{}
-	parser, err := packfile.NewParser(packfile.NewScanner(p.spool.reader()), writer)
+	p.sizes = map[plumbing.Hash]int64{}
+	parser, err := packfile.NewParser(packfile.NewScanner(p.spool.reader()), writer, &sizer{sizes: p.sizes})
 	if err != nil {
 		return err
 	}

@@ -104,6 +104,9 @@ func (s *Snapshot) ReadFile(name string) ([]byte, error) {
 	if found.mode.IsDir() {
 		return nil, &fs.PathError{Op: "read", Path: name, Err: errIsDir}
 	}
+	if found.size > maxFileBytes {
+		return nil, &fs.PathError{Op: "read", Path: name, Err: fmt.Errorf("the file is over the limit of %d MiB", maxFileBytes>>20)}
+	}
 	content := make([]byte, found.size)
 	if _, err := io.ReadFull(found.open(), content); err != nil {
 		return nil, &fs.PathError{Op: "read", Path: name, Err: err}

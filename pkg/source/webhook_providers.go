@@ -32,6 +32,10 @@ type pushEvent struct {
 	urls, refs []string
 }
 
+// maxPushedRefs is how many refs of one push are noticed; polling finds the rest. The lists are arrays because the body
+// is read before it is authenticated, and a slice would grow to many times its size.
+const maxPushedRefs = 1000
+
 // pushPayload is the union of the providers' bodies, which do not conflict.
 type pushPayload struct {
 	Ref        string
@@ -42,16 +46,16 @@ type pushPayload struct {
 		GitHTTPURL string `json:"git_http_url"` // GitLab
 		GitSSHURL  string `json:"git_ssh_url"`  // GitLab
 		Links      struct {
-			HTML  struct{ Href string }   // Bitbucket Cloud
-			Clone []struct{ Href string } // Bitbucket Server
+			HTML  struct{ Href string }    // Bitbucket Cloud
+			Clone [4]struct{ Href string } // Bitbucket Server
 		}
 	}
 	Push struct { // Bitbucket Cloud
-		Changes []struct{ New, Old struct{ Name string } }
+		Changes [maxPushedRefs]struct{ New, Old struct{ Name string } }
 	}
-	Changes  []struct{ RefID string } // Bitbucket Server
-	Resource struct {                 // Azure DevOps
-		RefUpdates []struct{ Name string }
+	Changes  [maxPushedRefs]struct{ RefID string } // Bitbucket Server
+	Resource struct {                              // Azure DevOps
+		RefUpdates [maxPushedRefs]struct{ Name string }
 		Repository struct{ RemoteURL string }
 	}
 }
