@@ -53,16 +53,18 @@ type clusters struct {
 	plain      client.Writer
 	live       client.Reader
 	heartbeats *heartbeats
+	seats      *seats
 	events     events.EventRecorder
 }
 
-func setupClusters(mgr ctrl.Manager, replica *shard.Replica, consistent client.Client) error {
+func setupClusters(mgr ctrl.Manager, replica *shard.Replica, consistent client.Client, maxClusters int) error {
 	// Each replica hears every cluster, so that one which changes hands gets no new grace.
 	beats, err := newHeartbeats(replica.Holders(mgr))
 	if err != nil {
 		return err
 	}
 	r := &clusters{client: consistent, plain: mgr.GetClient(), live: mgr.GetAPIReader(), heartbeats: beats, events: mgr.GetEventRecorder(eventSource)}
+	r.seats = &seats{cache: mgr.GetClient(), limit: maxClusters}
 	byLabel := handler.EnqueueRequestsFromMapFunc(labelledCluster)
 	// What a pass creates needs no second pass; what is found at the start may have lost its cluster.
 	changes := builder.WithPredicates(predicate.Funcs{CreateFunc: func(e event.CreateEvent) bool { return e.IsInInitialList }})
@@ -166,7 +168,10 @@ func (r *clusters) judge(ctx context.Context, cluster *clusterv1.ManagedCluster)
 		verdict(false, reasonDenied, "The hub's administrator denied this cluster; what runs on it stays")
 		return r.markDenied(ctx, cluster.Name)
 	}
-	err := r.claimNamespace(ctx, cluster.Name)
+	err := r.seats.take(ctx, cluster)
+	if err == nil {
+		err = r.claimNamespace(ctx, cluster.Name)
+	}
 	if refused, ok := errors.AsType[refusal](err); ok {
 		verdict(false, reasonError, string(refused))
 		return r.revoke(ctx, cluster.Name)

@@ -3,6 +3,7 @@
 package registration
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -49,6 +50,8 @@ type Options struct {
 	Import importer.Options
 	// AutoApproveUsers are the bootstrap identities whose clusters join with no administrator's act.
 	AutoApproveUsers []string
+	// MaxClusters is how many clusters the hub admits. Zero means DefaultMaxClusters.
+	MaxClusters uint
 	// Replica says which clusters are this process's. With none, all are.
 	Replica *shard.Replica
 }
@@ -56,6 +59,7 @@ type Options struct {
 // AddFlags registers the options as flags.
 func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	o.Import.AddFlags(flags)
+	flags.UintVar(&o.MaxClusters, "max-clusters", DefaultMaxClusters, "the most clusters that the hub admits")
 	flags.StringSliceVar(&o.AutoApproveUsers, "auto-approve-users", o.AutoApproveUsers,
 		"bootstrap users whose certificate requests are approved and whose new clusters are accepted")
 }
@@ -81,7 +85,7 @@ func Setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 		return err
 	}
 	return errors.Join(
-		setupClusters(mgr, options.Replica, consistent),
+		setupClusters(mgr, options.Replica, consistent, int(cmp.Or(options.MaxClusters, DefaultMaxClusters))),
 		setupApprover(ctx, mgr, options.Replica, options.AutoApproveUsers),
 		clusterset.Setup(mgr),
 		importer.Setup(mgr, options.Import),
