@@ -168,7 +168,7 @@ func (p *pass) outlook(summary Summary) string {
 // announce emits an event on the owner when its rollout comes to need a person.
 func (p *pass) announce(summary Summary) {
 	before := meta.FindStatusCondition(p.stored.Status.Conditions, axlev1.RolloutReady)
-	notable := []string{axlev1.RolloutHalted, axlev1.RolloutAwaitingApproval, axlev1.RolloutRolledBack}
+	notable := []string{axlev1.RolloutFailed, axlev1.RolloutHalted, axlev1.RolloutHeld, axlev1.RolloutAwaitingApproval, axlev1.RolloutRolledBack}
 	if slices.Contains(notable, summary.Reason) && (before == nil || before.Reason != summary.Reason) {
 		note := strings.ToValidUTF8(summary.Message[:min(len(summary.Message), maxEventNote)], "")
 		p.engine.events.Eventf(p.Owner, nil, corev1.EventTypeWarning, summary.Reason, "RollOut", "%s", note)
