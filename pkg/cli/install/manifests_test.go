@@ -71,7 +71,7 @@ func TestKustomizationsHoldWhatInitInstalls(t *testing.T) {
 
 func TestKubectlInstallsTheHubAndInitTakesItOver(t *testing.T) {
 	kubectl, cluster := testbed.Program(t, "kubectl"), testbed.Start(t)
-	apply := exec.Command(kubectl, "apply", "--server-side", "-k", overlay(t, "deploy/hub-before-1.36"), "--kubeconfig", cluster.Kubeconfig, "--cache-dir", t.TempDir())
+	apply := exec.Command(kubectl, "apply", "-k", overlay(t, "deploy/hub-before-1.36"), "--kubeconfig", cluster.Kubeconfig, "--cache-dir", t.TempDir())
 	if out, err := apply.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
