@@ -6,7 +6,7 @@ GROUP ?= .
 PKG ?= $(notdir $(patsubst %/,%,$(wildcard pkg/hub/*/)))
 FUZZTIME ?= 30s
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
-RELEASE_BUILD ?= CGO_ENABLED=0 go build -trimpath -ldflags='-s -w'
+RELEASE_BUILD ?= CGO_ENABLED=0 go build -buildvcs=true -trimpath -ldflags='-s -w'
 
 .PHONY: help demo build release test race fuzz e2e soak bench lint typecheck generate generate-api generate-ocm generate-rbac verify
 
