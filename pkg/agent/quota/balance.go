@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -54,20 +53,15 @@ func (b *balancer) balance(ctx context.Context, refusals map[string]corev1.Resou
 	// A namespace that has just joined may use any amount, so nothing moves until that is known.
 	counted := !slices.ContainsFunc(order, func(namespace string) bool { return !enforced(shares[namespace]) })
 
-	var group errgroup.Group
-	group.SetLimit(writers)
-	errs := make([]error, len(order))
-	for i, namespace := range order {
-		group.Go(func() error {
-			if quota := shares[namespace]; quota == nil {
-				errs[i] = b.create(ctx, namespace, name, next[i])
-			} else if enforced(quota) && (counted || len(tenancy.Excess(next[i], quota.Spec.Hard)) == 0) {
-				errs[i] = b.resize(ctx, quota, next[i], b.demand.accounts[namespace])
-			}
-			return nil
-		})
-	}
-	_ = group.Wait() // The errors are in errs.
+	errs := kube.InParallel(writers, order, func(i int, namespace string) error {
+		switch quota := shares[namespace]; {
+		case quota == nil:
+			return b.create(ctx, namespace, name, next[i])
+		case enforced(quota) && (counted || len(tenancy.Excess(next[i], quota.Spec.Hard)) == 0):
+			return b.resize(ctx, quota, next[i], b.demand.accounts[namespace])
+		}
+		return nil
+	})
 	if after := b.demand.nextChange(now); after > 0 {
 		b.queue.AddAfter(b.tenant, after)
 	}

@@ -118,13 +118,9 @@ func renderDeployment(deployment *bundle.Deployment) ([]*unstructured.Unstructur
 	if err != nil {
 		return nil, err
 	}
-	objects := result.Objects
-	for _, hook := range result.Hooks {
-		hooks, err := manifest.Objects(hook.Path, []byte(hook.Manifest))
-		if err != nil {
-			return nil, err
-		}
-		objects = append(objects, hooks...)
+	objects, err := result.WithHooks()
+	if err != nil {
+		return nil, err
 	}
 	policy := deployment.Release.Policy
 	for _, obj := range objects {

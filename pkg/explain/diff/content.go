@@ -13,7 +13,6 @@ import (
 	fleetv1 "github.com/axlefleet/axle/apis/fleet/v1alpha1"
 	"github.com/axlefleet/axle/pkg/explain"
 	"github.com/axlefleet/axle/pkg/hub/delivery"
-	"github.com/axlefleet/axle/pkg/manifest"
 	"github.com/axlefleet/axle/pkg/render"
 )
 
@@ -90,15 +89,8 @@ func renderRelease(release delivery.Release) ([]*unstructured.Unstructured, erro
 	if err != nil {
 		return nil, err
 	}
-	objects := append(result.Objects, result.CRDs...) //nolint:gocritic // The result is not used again.
-	for _, hook := range result.Hooks {
-		hooks, err := manifest.Objects(hook.Path, []byte(hook.Manifest))
-		if err != nil {
-			return nil, err
-		}
-		objects = append(objects, hooks...)
-	}
-	return objects, nil
+	objects, err := result.WithHooks()
+	return append(objects, result.CRDs...), err
 }
 
 // settings are how a content is applied, apart from its objects and from what only names its revision.

@@ -161,7 +161,7 @@ func (r *bundleReconciler) finalize(ctx context.Context, b *fleetv1.Bundle, view
 		return fmt.Errorf("removing: %w", err)
 	}
 	maps.DeleteFunc(views, func(cluster string, _ *fleetv1.BundleDeployment) bool { return slices.Contains(remaining, cluster) })
-	err = each(slices.Collect(maps.Values(views)), func(view *fleetv1.BundleDeployment) error { return r.deleteView(ctx, view) })
+	err = kube.Each(parallelWrites, slices.Collect(maps.Values(views)), func(view *fleetv1.BundleDeployment) error { return r.deleteView(ctx, view) })
 	switch {
 	case err != nil:
 		return err

@@ -179,7 +179,7 @@ func (h *hub) finalizeSource(ctx context.Context, label string, owner client.Obj
 	if len(bundles.Items) == 0 {
 		return h.removeFinalizer(ctx, owner)
 	}
-	return each(bundles.Items, func(b fleetv1.Bundle) error { return h.deleteBundle(ctx, &b, keepResources) })
+	return kube.Each(parallelWrites, bundles.Items, func(b fleetv1.Bundle) error { return h.deleteBundle(ctx, &b, keepResources) })
 }
 
 // deleteBundle first passes on the owner's keepResources, which its source may have kept it from doing.

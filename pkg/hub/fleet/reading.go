@@ -13,6 +13,7 @@ import (
 	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
 	fleetv1 "github.com/axlefleet/axle/apis/fleet/v1alpha1"
 	"github.com/axlefleet/axle/pkg/bundle"
+	"github.com/axlefleet/axle/pkg/kube"
 	"github.com/axlefleet/axle/pkg/source"
 )
 
@@ -89,7 +90,7 @@ func (r *gitRepoReconciler) read(ctx context.Context, in *repoInputs) (*reading,
 	next := &reading{inputs: inputs, wanted: map[string]bool{}}
 	loaded, faults := next.load(in, existing)
 	vanished, refusals := next.vanished(existing), make([]error, len(loaded))
-	err = each(loaded, func(l *bundle.Loaded) error {
+	err = kube.Each(parallelWrites, loaded, func(l *bundle.Loaded) error {
 		i := slices.Index(loaded, l)
 		refusals[i] = r.writeBundle(ctx, in, l, vanished, next.wanted)
 		return retryable(refusals[i])

@@ -40,7 +40,7 @@ func (r *gitRepoReconciler) retire(ctx context.Context, repo *fleetv1.GitRepo, g
 			leaving = append(leaving, old)
 		}
 	}
-	return retained, each(leaving, func(b *fleetv1.Bundle) error {
+	return retained, kube.Each(parallelWrites, leaving, func(b *fleetv1.Bundle) error {
 		b = b.DeepCopy()
 		metav1.SetMetaDataAnnotation(&b.ObjectMeta, fleetv1.RetiredAnnotation, "true")
 		b.Spec.Paused = repo.Spec.Paused

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -16,6 +15,7 @@ import (
 
 	fleetv1 "github.com/axlefleet/axle/apis/fleet/v1alpha1"
 	"github.com/axlefleet/axle/pkg/bundle"
+	"github.com/axlefleet/axle/pkg/kube"
 )
 
 const parallelWrites = 32
@@ -87,7 +87,7 @@ func (r *bundleReconciler) writeViews(ctx context.Context, p *plan, seen map[str
 			writes = append(writes, func() error { return r.fleet.Update(ctx, s.view.DeepCopy()) })
 		}
 	}
-	if err := each(writes, func(write func() error) error { return write() }); err != nil || users == 0 {
+	if err := kube.Each(parallelWrites, writes, func(write func() error) error { return write() }); err != nil || users == 0 {
 		return err
 	}
 	return r.writeContent(ctx, p, users)
@@ -138,16 +138,6 @@ func (r *bundleReconciler) writeContent(ctx context.Context, p *plan, users int)
 		}
 	}
 	return client.IgnoreAlreadyExists(r.fleet.Create(ctx, content))
-}
-
-// each runs do on every item, several at a time, and returns the first error.
-func each[T any](items []T, do func(T) error) error {
-	var group errgroup.Group
-	group.SetLimit(parallelWrites)
-	for _, item := range items {
-		group.Go(func() error { return do(item) })
-	}
-	return group.Wait()
 }
 
 // viewOf is the BundleDeployment for a cluster, less its status. Current is nil if there is none yet.

@@ -50,7 +50,7 @@ func (p *pass) apply(ctx context.Context, plan *checkedPlan) error {
 
 func (p *pass) applyWave(ctx context.Context, plan *checkedPlan, start, end int) error {
 	wave := plan.Writes[start:end]
-	errs := inParallel(wave, func(i int, write site.Write) error {
+	errs := kube.InParallel(parallelWrites, wave, func(i int, write site.Write) error {
 		return p.objects.write(write.Key, write.Digest, func() (*unstructured.Unstructured, error) { return plan.requests[start+i](ctx) })
 	})
 	var objects []site.Object

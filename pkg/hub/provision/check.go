@@ -6,7 +6,6 @@ import (
 	"errors"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,6 +17,7 @@ import (
 	"k8s.io/client-go/util/csaupgrade"
 
 	"github.com/axlefleet/axle/apis/siteconfig/v1alpha1"
+	"github.com/axlefleet/axle/pkg/kube"
 	"github.com/axlefleet/axle/pkg/site"
 )
 
@@ -34,21 +34,6 @@ type checkedPlan struct {
 }
 
 type request func(context.Context) (*unstructured.Unstructured, error)
-
-// inParallel returns the result of do for each item.
-func inParallel[T any](items []T, do func(int, T) error) []error {
-	errs := make([]error, len(items))
-	var group errgroup.Group
-	group.SetLimit(parallelWrites)
-	for i, item := range items {
-		group.Go(func() error {
-			errs[i] = do(i, item)
-			return nil
-		})
-	}
-	_ = group.Wait() // No call fails the group.
-	return errs
-}
 
 // check plans the writes and dry-runs them all. It returns nil if one would fail.
 func (p *pass) check(ctx context.Context, rendering *site.Rendering) (*checkedPlan, error) {
@@ -69,7 +54,7 @@ func (p *pass) check(ctx context.Context, rendering *site.Rendering) (*checkedPl
 		}
 		if len(faults) == 0 {
 			plan.requests = make([]request, len(plan.Writes))
-			errs := inParallel(plan.Writes, func(i int, write site.Write) (err error) {
+			errs := kube.InParallel(parallelWrites, plan.Writes, func(i int, write site.Write) (err error) {
 				plan.requests[i], err = p.prepare(ctx, write)
 				return err
 			})

@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/axlefleet/axle/apis/siteconfig/v1alpha1"
+	"github.com/axlefleet/axle/pkg/kube"
 	"github.com/axlefleet/axle/pkg/site"
 	"github.com/axlefleet/axle/pkg/template"
 )
@@ -29,7 +30,7 @@ func (r *reconciler) watchAll(ctx context.Context) error {
 	if r.watching.done {
 		return nil
 	}
-	err := errors.Join(inParallel(slices.Concat(site.Kinds, r.extraKinds, []schema.GroupKind{clusterImageSet}), func(_ int, kind schema.GroupKind) error {
+	err := errors.Join(kube.InParallel(parallelWrites, slices.Concat(site.Kinds, r.extraKinds, []schema.GroupKind{clusterImageSet}), func(_ int, kind schema.GroupKind) error {
 		// A site that needs such a kind is told so.
 		if err := r.objects.watch(ctx, kind.WithVersion("")); !meta.IsNoMatchError(err) && !apierrors.IsForbidden(err) {
 			return err

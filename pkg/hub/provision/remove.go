@@ -58,7 +58,7 @@ func (p *pass) remove(ctx context.Context, removals []site.Removal) (waiting str
 	if len(wave) == 0 {
 		return "", nil
 	}
-	errs := inParallel(wave, func(_ int, removal site.Removal) error { return p.removeOne(ctx, removal) })
+	errs := kube.InParallel(parallelWrites, wave, func(_ int, removal site.Removal) error { return p.removeOne(ctx, removal) })
 	var names, stuck []string
 	for i, removal := range wave {
 		names = append(names, removal.Key.String())

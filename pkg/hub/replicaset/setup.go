@@ -10,7 +10,6 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -49,7 +48,7 @@ func (r *reconciler) Reconcile(ctx context.Context, set *replicaSet) (ctrl.Resul
 }
 
 func (r *reconciler) deliver(ctx context.Context, set *replicaSet) error {
-	if err := r.editFinalizers(ctx, set, controllerutil.AddFinalizer); err != nil {
+	if err := kube.SetFinalizer(ctx, r.client, set, finalizer, true); err != nil {
 		return fmt.Errorf("adding the finalizer: %w", err)
 	}
 	selections, err := selectionsOf(ctx, r.engine, set)
@@ -74,14 +73,5 @@ func (r *reconciler) finalize(ctx context.Context, set *replicaSet) error {
 				"the workload is being removed from "+kube.Names(remaining))
 		})
 	}
-	return client.IgnoreNotFound(r.editFinalizers(ctx, set, controllerutil.RemoveFinalizer))
-}
-
-// editFinalizers patches, since an update would write the spec back in Go's spelling and so raise the generation.
-func (r *reconciler) editFinalizers(ctx context.Context, set *replicaSet, edit func(client.Object, string) bool) error {
-	before := set.DeepCopy()
-	if !edit(set, finalizer) {
-		return nil
-	}
-	return r.client.Patch(ctx, set, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+	return client.IgnoreNotFound(kube.SetFinalizer(ctx, r.client, set, finalizer, false))
 }

@@ -13,7 +13,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
 	"github.com/axlefleet/axle/pkg/hub/delivery"
@@ -72,7 +71,7 @@ func (s *sender) hold(ctx context.Context, owner client.Object) error {
 	if owner.GetDeletionTimestamp() != nil {
 		return nil
 	}
-	return s.editFinalizers(ctx, owner, controllerutil.AddFinalizer)
+	return kube.SetFinalizer(ctx, s.client, owner, axlev1.NamespaceSetFinalizer, true)
 }
 
 func (o *order) deleting() bool { return !o.Owner.GetDeletionTimestamp().IsZero() }
@@ -154,7 +153,7 @@ func (s *sender) send(ctx context.Context, o *order) (summary delivery.Summary, 
 		summary.Message = o.describeRemoval(remaining)
 		return summary, false, err
 	}
-	return summary, true, client.IgnoreNotFound(s.editFinalizers(ctx, o.Owner, controllerutil.RemoveFinalizer))
+	return summary, true, client.IgnoreNotFound(kube.SetFinalizer(ctx, s.client, o.Owner, axlev1.NamespaceSetFinalizer, false))
 }
 
 func (o *order) describeRemoval(clusters []string) string {
@@ -162,15 +161,6 @@ func (o *order) describeRemoval(clusters []string) string {
 		return "namespaces are being deleted on " + kube.Names(clusters)
 	}
 	return "namespaces are being released on " + kube.Names(clusters)
-}
-
-// editFinalizers patches, since an update would write the spec back in Go's spelling and so raise the generation.
-func (s *sender) editFinalizers(ctx context.Context, owner client.Object, edit func(client.Object, string) bool) error {
-	before := owner.DeepCopyObject().(client.Object)
-	if !edit(owner, axlev1.NamespaceSetFinalizer) {
-		return nil
-	}
-	return s.client.Patch(ctx, owner, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
 }
 
 // verdict is an owner's Ready condition.

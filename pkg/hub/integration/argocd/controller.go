@@ -14,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	tenantv1alpha1 "github.com/axlefleet/axle/apis/tenantoperator/v1alpha1"
 	tenantv1beta1 "github.com/axlefleet/axle/apis/tenantoperator/v1beta1"
@@ -74,14 +73,7 @@ func (r *reconciler) Reconcile(ctx context.Context, e *extensions) (ctrl.Result,
 }
 
 func (r *reconciler) holdDeletion(ctx context.Context, e *extensions, hold bool) error {
-	before, edit := e.DeepCopy(), controllerutil.RemoveFinalizer
-	if hold {
-		edit = controllerutil.AddFinalizer
-	}
-	if !edit(e, finalizer) {
-		return nil
-	}
-	return client.IgnoreNotFound(r.client.Patch(ctx, e, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})))
+	return client.IgnoreNotFound(kube.SetFinalizer(ctx, r.client, e, finalizer, hold))
 }
 
 func (r *reconciler) converge(ctx context.Context, e *extensions) (outcome, error) {

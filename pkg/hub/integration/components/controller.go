@@ -26,6 +26,7 @@ import (
 	"github.com/axlefleet/axle/deploy"
 	"github.com/axlefleet/axle/pkg/hub/delivery"
 	"github.com/axlefleet/axle/pkg/hub/integration/settings"
+	"github.com/axlefleet/axle/pkg/kube"
 	"github.com/axlefleet/axle/pkg/source"
 )
 
@@ -149,13 +150,9 @@ func (r *reconciler) checkIssuer(ctx context.Context, effective *config, issuer 
 	return nil
 }
 
-func (r *reconciler) editFinalizers(ctx context.Context, stored *config, edit func(client.Object, string) bool) error {
-	before := stored.DeepCopy()
-	if !edit(stored, finalizer) {
-		return nil
-	}
+func (r *reconciler) holdDeletion(ctx context.Context, stored *config, hold bool) error {
 	// A conflict is returned: it may come from a change of status, which brings no other pass.
-	if err := r.client.Patch(ctx, stored, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); client.IgnoreNotFound(err) != nil {
+	if err := kube.SetFinalizer(ctx, r.client, stored, finalizer, hold); client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("changing the finalizers: %w", err)
 	}
 	return nil

@@ -66,7 +66,7 @@ func (r *reconciler) deliver(ctx context.Context, stored *config, wanted []compo
 	case empty:
 		return delivery.Summary{}, r.remove(ctx, stored)
 	}
-	if err := r.editFinalizers(ctx, stored, controllerutil.AddFinalizer); err != nil {
+	if err := r.holdDeletion(ctx, stored, true); err != nil {
 		return delivery.Summary{}, err
 	}
 	return r.engine.Sync(ctx, plan)
@@ -79,7 +79,7 @@ func (r *reconciler) remove(ctx context.Context, stored *config) error {
 	if _, err := r.engine.Remove(ctx, stored); err != nil {
 		return err
 	}
-	return r.editFinalizers(ctx, stored, controllerutil.RemoveFinalizer)
+	return r.holdDeletion(ctx, stored, false)
 }
 
 func (c *component) addTo(content *delivery.Content, sources *source.Pass) error {
