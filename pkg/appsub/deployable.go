@@ -73,6 +73,7 @@ func promote(channel *appsv1.Channel, found []appsv1.Deployable) ([]*appsv1.Depl
 
 // collector gathers Deployables, each after its dependencies.
 type collector struct {
+	// offered is sorted by namespace and name.
 	offered []*appsv1.Deployable
 	taken   map[*appsv1.Deployable]*Object
 	objects []Object
@@ -89,10 +90,10 @@ func (c *collector) take(d *appsv1.Deployable) (*Object, error) {
 	c.taken[d] = o
 	for i, dependency := range d.Spec.Dependencies {
 		key := types.NamespacedName{Namespace: cmp.Or(dependency.Namespace, d.Namespace), Name: dependency.Name}
-		at := slices.IndexFunc(c.offered, func(other *appsv1.Deployable) bool {
-			return other.Namespace == key.Namespace && other.Name == key.Name
+		at, found := slices.BinarySearchFunc(c.offered, key, func(other *appsv1.Deployable, key types.NamespacedName) int {
+			return cmp.Or(cmp.Compare(other.Namespace, key.Namespace), cmp.Compare(other.Name, key.Name))
 		})
-		if at < 0 {
+		if !found {
 			return nil, fmt.Errorf("%s: spec.dependencies[%d]: the Channel offers no Deployable %s", o.Origin, i, key)
 		}
 		needed, err := c.take(c.offered[at])

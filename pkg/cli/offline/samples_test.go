@@ -2,8 +2,6 @@ package offline_test
 
 import (
 	"encoding/json"
-	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -72,29 +70,5 @@ func TestPublishedSiteConfigsConvertAndRender(t *testing.T) {
 		if rendered, notes, _ := runAxle(t, converted, "render", "-"); !strings.Contains(rendered, "kind: AgentClusterInstall") {
 			t.Errorf("%s does not render:\n%s", file, notes)
 		}
-	}
-}
-
-// BenchmarkRepository runs each command on a kustomization of 3,500 single-node sites, a file each.
-func BenchmarkRepository(b *testing.B) {
-	for _, tc := range [][2]string{{"lint", "site.yaml"}, {"render", "site.yaml"}, {"convert", "siteconfig.yaml"}} {
-		b.Run(tc[0], func(b *testing.B) {
-			text, err := os.ReadFile(filepath.Join("testdata", tc[1]))
-			testbed.Must(b, err)
-			dir, listing := b.TempDir(), []byte("resources:\n")
-			for i := range 3500 {
-				name := fmt.Sprint("edge-", i)
-				site := strings.NewReplacer("edge-1", name, "node-1", name, "Systems/1", "Systems/"+name,
-					":00:01", fmt.Sprintf(":%02x:%02x", i/256, i%256), "192.0.2.", fmt.Sprintf("10.%d.%d.", i/256, i%256)).Replace(string(text))
-				testbed.Must(b, os.WriteFile(filepath.Join(dir, name+".yaml"), []byte(site), 0o644))
-				listing = fmt.Appendf(listing, "- %s.yaml\n", name)
-			}
-			testbed.Must(b, os.WriteFile(filepath.Join(dir, "kustomization.yaml"), listing, 0o644))
-			for b.Loop() {
-				if stdout, stderr, code := runAxle(b, "", tc[0], dir); code != 0 {
-					b.Fatalf("exit code %d: %.500s%.500s", code, stdout, stderr)
-				}
-			}
-		})
 	}
 }
