@@ -2,12 +2,14 @@ package offline
 
 import (
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/yaml"
 
@@ -21,7 +23,11 @@ import (
 var (
 	listingFields    = []string{"apiVersion", "kind", "metadata", "resources", "bases", "generators", "sortOptions"}
 	generatingFields = []string{"configMapGenerator", "secretGenerator", "generatorOptions"}
+	// One that only labels its files is built in batches, for the same reason: no object depends on another.
+	labellingFields = []string{"apiVersion", "kind", "metadata", "resources", "labels", "commonLabels", "commonAnnotations"}
 )
+
+const batchFiles = 50
 
 type kustomization struct {
 	dir, file string
@@ -125,7 +131,7 @@ func (s *survey) addKustomizations() {
 
 func (s *survey) plan(k *kustomization) {
 	if k.transforms {
-		s.jobs = append(s.jobs, k.transformed)
+		s.jobs = append(s.jobs, k.builds()...)
 		return
 	}
 	for _, file := range k.files {
@@ -145,8 +151,22 @@ func (s *survey) plan(k *kustomization) {
 	}
 }
 
-// transformed builds a kustomization, and gives each object the position of the document that it came from.
-func (k *kustomization) transformed() input {
+// builds returns the jobs that build a kustomization which transforms.
+func (k *kustomization) builds() (jobs []job) {
+	resources, _ := k.document.Object["resources"].([]any)
+	if len(resources) != len(k.files) || len(resources) <= batchFiles || !sets.New(labellingFields...).IsSuperset(sets.KeySet(k.document.Object)) {
+		return []job{func() input { return k.transformed(nil) }}
+	}
+	for from := 0; from < len(resources); from += batchFiles {
+		part, content, to := *k, maps.Clone(k.document.Object), min(from+batchFiles, len(resources))
+		part.files, content["resources"] = k.files[from:to], resources[from:to]
+		jobs = append(jobs, func() input { return part.transformed(content) })
+	}
+	return jobs
+}
+
+// transformed is build, but gives each object the position of the document that it came from.
+func (k *kustomization) transformed(content map[string]any) input {
 	var listed input
 	sound := true
 	k.walk(func(inner *kustomization) {
@@ -158,7 +178,7 @@ func (k *kustomization) transformed() input {
 	if !sound || len(listed.findings) > 0 {
 		return input{findings: listed.findings}
 	}
-	built := k.build(nil)
+	built := k.build(content)
 	namesakes := map[[2]string][]manifest.Document{}
 	for _, d := range listed.documents {
 		key := [2]string{d.GetKind(), d.GetName()}
