@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strconv"
 
@@ -29,6 +30,8 @@ type Inputs struct {
 	ReleaseImage string
 	// ExtraKinds widens the allow list, Kinds.
 	ExtraKinds []schema.GroupKind
+	// Memo may be nil.
+	Memo Memo
 }
 
 // Action is what a site asks for an object.
@@ -68,14 +71,20 @@ func Render(ci *v1alpha1.ClusterInstance, in Inputs) (*Rendering, error) {
 		return nil, err
 	}
 	r := &renderer{ci: ci, in: in, objects: map[Key]Object{}, used: map[*Templates]bool{}}
-	if err := r.renderAll(data, data.Spec.TemplateRefs, &v1alpha1.Manifests{}); err != nil {
+	if err := r.renderAll(data, -1, data.Spec.TemplateRefs, &v1alpha1.Manifests{}); err != nil {
 		return nil, err
 	}
 	for i := range data.Spec.Nodes {
 		node := &data.Spec.Nodes[i]
-		if err := r.renderAll(data.forNode(node), node.TemplateRefs, &node.Manifests); err != nil {
+		if err := r.renderAll(data.forNode(node), i, node.TemplateRefs, &node.Manifests); err != nil {
 			return nil, fmt.Errorf("node %s: %w", node.HostName, err)
 		}
+	}
+	if in.Memo != nil && !reflect.DeepEqual(&data.Spec, &ci.Spec) {
+		// A template has sorted a list in place, so the others depend on whether it ran.
+		clear(in.Memo)
+		in.Memo = nil
+		return Render(ci, in)
 	}
 	if len(r.objects) == 0 {
 		return nil, errors.New("the templates render no object")
@@ -108,8 +117,8 @@ type renderer struct {
 	steps   int
 }
 
-// renderAll runs the templates of the cluster or of one node. For the cluster, node is empty.
-func (r *renderer) renderAll(data templateData, refs []v1alpha1.Reference, node *v1alpha1.Manifests) error {
+// renderAll runs the templates of the cluster or of one node. For the cluster, index is -1 and node is empty.
+func (r *renderer) renderAll(data templateData, index int, refs []v1alpha1.Reference, node *v1alpha1.Manifests) error {
 	for _, ref := range refs {
 		set, found := r.in.Templates[ref]
 		if !found {
@@ -119,38 +128,71 @@ func (r *renderer) renderAll(data templateData, refs []v1alpha1.Reference, node 
 		}
 		r.used[set] = true
 		for _, key := range set.keys {
-			printed, steps, err := key.Run(data)
+			done, err := r.run(runKey{key.text, r.in.ReleaseImage, set.shared, index}, key, data, node)
+			if err == nil {
+				err = r.add(done, key)
+			}
 			if err != nil {
 				return err
-			}
-			if r.steps += steps; r.steps > maxSiteSteps {
-				return fmt.Errorf("template: %s: the site's templates together are %w", key.name, template.ErrSteps)
-			}
-			for _, obj := range printed {
-				if err := r.add(obj, set, key, data, node); err != nil {
-					return fmt.Errorf("template: %s: %w", key.name, err)
-				}
 			}
 		}
 	}
 	return nil
 }
 
-func (r *renderer) add(obj *unstructured.Unstructured, set *Templates, from templateKey, data templateData, node *v1alpha1.Manifests) error {
+func (r *renderer) run(id runKey, from templateKey, data templateData, node *v1alpha1.Manifests) (run, error) {
+	if done, known := r.in.Memo[id]; known {
+		return done, nil
+	}
+	printed, steps, err := from.Run(data)
+	if err != nil {
+		return run{}, err
+	}
+	done := run{objects: make([]Object, len(printed)), steps: steps}
+	for i, obj := range printed {
+		if done.objects[i], err = r.finish(obj, id.shared, from, data, node); err != nil {
+			return run{}, fmt.Errorf("template: %s: %w", from.name, err)
+		}
+	}
+	if r.in.Memo != nil {
+		r.in.Memo[id] = done
+	}
+	return done, nil
+}
+
+func (r *renderer) add(done run, from templateKey) error {
+	if r.steps += done.steps; r.steps > maxSiteSteps {
+		return fmt.Errorf("template: %s: the site's templates together are %w", from.name, template.ErrSteps)
+	}
+	for _, object := range done.objects {
+		// Nodes that share a Secret each render it, which is no conflict.
+		if earlier, repeated := r.objects[object.Key]; repeated {
+			if earlier.Digest != object.Digest {
+				return fmt.Errorf("template: %s: %s is rendered twice, with different contents", from.name, object.Key)
+			}
+			object.Action = min(object.Action, earlier.Action)
+		}
+		r.objects[object.Key] = object
+	}
+	return nil
+}
+
+// finish checks what a template printed, and makes it the site's.
+func (r *renderer) finish(obj *unstructured.Unstructured, shared bool, from templateKey, data templateData, node *v1alpha1.Manifests) (Object, error) {
 	key, err := identify(obj)
 	if err != nil {
-		return err
+		return Object{}, err
 	}
-	if err := r.confine(key, obj, set.shared); err != nil {
-		return fmt.Errorf("%s: %w", key, err)
+	if err := r.confine(key, obj, shared); err != nil {
+		return Object{}, fmt.Errorf("%s: %w", key, err)
 	}
 	object := Object{Unstructured: obj, Key: key, Action: r.action(obj, node), Volatile: from.Volatile()}
 	if err := r.decorate(&object, node); err != nil {
-		return fmt.Errorf("%s: %w", key, err)
+		return Object{}, fmt.Errorf("%s: %w", key, err)
 	}
 	// The hub writes with its own rights, which may pass the policy that keeps this label from the site's writer.
 	if key.GroupKind == ManagedCluster && obj.GetLabels()["local-cluster"] == "true" {
-		return fmt.Errorf("%s: the label local-cluster=true would give it an agent on the hub itself; remove it", key)
+		return Object{}, fmt.Errorf("%s: the label local-cluster=true would give it an agent on the hub itself; remove it", key)
 	}
 	var identity any = obj.Object
 	if object.Volatile {
@@ -158,19 +200,11 @@ func (r *renderer) add(obj *unstructured.Unstructured, set *Templates, from temp
 	}
 	encoded, err := json.Marshal(identity)
 	if err != nil {
-		return fmt.Errorf("%s: %w", key, err)
+		return Object{}, fmt.Errorf("%s: %w", key, err)
 	}
 	sum := sha256.Sum256(encoded)
 	object.Digest = hex.EncodeToString(sum[:8])
-	// Nodes that share a Secret each render it, which is no conflict.
-	if earlier, repeated := r.objects[key]; repeated {
-		if earlier.Digest != object.Digest {
-			return fmt.Errorf("%s is rendered twice, with different contents", key)
-		}
-		object.Action = min(object.Action, earlier.Action)
-	}
-	r.objects[key] = object
-	return nil
+	return object, nil
 }
 
 // identify checks that a document is an object, and drops what only a server may write.

@@ -109,15 +109,19 @@ func compareSite(ctx context.Context, before, after *renderer, ci *sitev1.Cluste
 	}
 	old, _ := found.(*sitev1.ClusterInstance)
 	g, was := Group{Action: Add, Scope: Sites, Subject: explain.Ref{Kind: siteKind.Kind}}, &site.Rendering{}
+	var memo site.Memo
+	if old == ci {
+		memo = site.Memo{}
+	}
 	if old != nil {
 		g.Action = Change
-		if rendering, _, err := before.render(ctx, old, old); err != nil {
+		if rendering, _, err := before.render(ctx, old, old, memo); err != nil {
 			return siteChange{err: err}
 		} else if rendering != nil {
 			was = rendering
 		}
 	}
-	is, fault, err := after.render(ctx, ci, old)
+	is, fault, err := after.render(ctx, ci, old, memo)
 	if err != nil {
 		return siteChange{err: err}
 	}
@@ -197,8 +201,8 @@ type renderer struct {
 }
 
 // render returns a site's objects or the fault that the hub would report. What known refers to is taken to exist.
-func (r *renderer) render(ctx context.Context, ci, known *sitev1.ClusterInstance) (_ *site.Rendering, fault, err error) {
-	inputs := site.Inputs{Templates: map[sitev1.Reference]*site.Templates{}}
+func (r *renderer) render(ctx context.Context, ci, known *sitev1.ClusterInstance, memo site.Memo) (_ *site.Rendering, fault, err error) {
+	inputs := site.Inputs{Templates: map[sitev1.Reference]*site.Templates{}, Memo: memo}
 	// Which further kinds the hub allows is not known here; those that it has applied for this site it does.
 	for key := range site.NewInventory(ci.Status.ManifestsRendered) {
 		inputs.ExtraKinds = append(inputs.ExtraKinds, key.GroupKind)
