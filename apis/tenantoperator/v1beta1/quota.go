@@ -39,6 +39,7 @@ type QuotaStatus struct {
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 	// tenants holds the totals, over its clusters, of each tenant that names the Quota.
+	// +mapType=atomic
 	Tenants map[string]TenantQuota `json:"tenants,omitempty"`
 }
 

@@ -295,6 +295,7 @@ spec:
                 description: tenants holds the totals, over its clusters, of each
                   tenant that names the Quota.
                 type: object
+                x-kubernetes-map-type: atomic
             type: object
         type: object
     served: true

@@ -51,6 +51,7 @@ type Mirror[T client.Object] struct {
 
 	mu      sync.RWMutex
 	objects map[types.NamespacedName]T
+	index   index[T]
 	seen    string // the resource version that the watch has reached
 	err     error  // why there has been no list yet
 }
@@ -59,6 +60,7 @@ type Mirror[T client.Object] struct {
 // someone else; before is nil for a new object and after for a deleted one.
 func Start[T client.Object](ctx context.Context, source Source, changed func(before, after T)) *Mirror[T] {
 	m := &Mirror[T]{changed: changed, tried: make(chan struct{}), synced: make(chan struct{})}
+	m.index.keysOf = func(T) []string { return nil }
 	s := store[T]{m, sync.OnceFunc(func() { close(m.tried) }), sync.OnceFunc(func() { close(m.synced) })}
 	lw := &cache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, o metav1.ListOptions) (runtime.Object, error) {
@@ -120,7 +122,7 @@ func (m *Mirror[T]) Put(obj T) {
 	defer m.mu.Unlock()
 	// A watch that is further on knows better: the object may be gone again.
 	if m.objects != nil && newer(obj.GetResourceVersion(), m.seen) {
-		m.objects[client.ObjectKeyFromObject(obj)] = obj
+		m.set(client.ObjectKeyFromObject(obj), obj)
 	}
 }
 
@@ -157,10 +159,11 @@ func (s store[T]) note(item any, gone bool) error { //nolint:unparam // It serve
 	switch {
 	case old:
 	case gone:
-		delete(s.objects, key)
+		s.remove(key)
 		before = obj
 	default:
-		s.objects[key], after = obj, obj
+		s.set(key, obj)
+		after = obj
 	}
 	s.mu.Unlock()
 
@@ -180,6 +183,7 @@ func (s store[T]) Replace(items []any, version string) error {
 	s.mu.Lock()
 	previous := s.objects
 	s.objects, s.seen, s.err = maps.Clone(objects), version, nil
+	s.index.fill(objects)
 	s.mu.Unlock()
 	s.markSynced()
 	s.markTried()

@@ -26,15 +26,3 @@ func Matching(c client.WithWatch, kind client.ObjectList, labels, fields string)
 		},
 	}
 }
-
-// Where returns the objects that pass a test, in no order. The test must not use the mirror.
-func (m *Mirror[T]) Where(passes func(T) bool) (objects []T) {
-	m.mu.RLock()
-	defer m.mu.RUnlock()
-	for _, obj := range m.objects {
-		if passes(obj) {
-			objects = append(objects, obj)
-		}
-	}
-	return objects
-}

@@ -24,6 +24,8 @@ import (
 const (
 	// guardName stands for the guardrails in the queue. No set can have it.
 	guardName = ":guardrails"
+	// guardGather lets a burst of sets share a pass. The API server takes up to a second to load a policy anyway.
+	guardGather = 100 * time.Millisecond
 	// probeInterval paces the wait for the API server to load new policies, which cannot be watched.
 	probeInterval = 100 * time.Millisecond
 )

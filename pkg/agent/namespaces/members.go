@@ -9,15 +9,14 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
-	tenantv1beta3 "github.com/axlefleet/axle/apis/tenantoperator/v1beta3"
 	"github.com/axlefleet/axle/pkg/agent/applier"
 	"github.com/axlefleet/axle/pkg/kube"
 	"github.com/axlefleet/axle/pkg/tenancy"
@@ -30,13 +29,11 @@ var errTerminating = errors.New("it is being deleted")
 
 // gather makes or takes the namespaces that the set wants, and sorts those that it has into members and leaving.
 func (p *pass) gather(ctx context.Context) error {
-	present := p.namespaces().Where(func(namespace *corev1.Namespace) bool {
-		return tenancy.MarkedBy(p.set.Name, namespace) || p.tenant != nil && namespace.Labels[tenantv1beta3.TenantLabel] == p.tenant.Name
-	})
+	present := p.namespaces().Under(p.set.Name)
 	wishes := p.wishes(present)
 	for _, namespace := range present {
 		switch {
-		case slices.ContainsFunc(wishes, func(wish tenancy.Wish) bool { return wish.Name == namespace.Name }) && p.mayHave(namespace):
+		case p.wished.Has(namespace.Name) && p.mayHave(namespace):
 		case p.inDoubt(namespace):
 			wishes = append(wishes, tenancy.Wish{Name: namespace.Name, SandboxOf: namespace.Annotations[tenancy.SandboxAnnotation]})
 		case p.deleting() || !p.mayHave(namespace) || tenancy.WasDeclared(p.set.Name, namespace):
@@ -47,16 +44,11 @@ func (p *pass) gather(ctx context.Context) error {
 	}
 	slices.SortFunc(wishes, func(a, b tenancy.Wish) int { return strings.Compare(a.Name, b.Name) })
 
-	var group errgroup.Group
-	group.SetLimit(writers)
-	members, errs := make([]*corev1.Namespace, len(wishes)), make([]error, len(wishes))
-	for i, wish := range wishes {
-		group.Go(func() error {
-			members[i], errs[i] = p.claim(ctx, wish)
-			return nil
-		})
-	}
-	_ = group.Wait() // The errors are in errs.
+	members := make([]*corev1.Namespace, len(wishes))
+	errs := kube.InParallel(writers, wishes, func(i int, wish tenancy.Wish) (err error) {
+		members[i], err = p.claim(ctx, wish)
+		return err
+	})
 	p.members = slices.DeleteFunc(members, func(namespace *corev1.Namespace) bool { return namespace == nil })
 	for i, err := range errs {
 		if _, refused := errors.AsType[tenancy.Refusal](err); refused {
@@ -87,12 +79,11 @@ func (p *pass) wishes(present []*corev1.Namespace) (wishes []tenancy.Wish) {
 	if p.tenant != nil {
 		wishes = p.tenant.KeepSandboxes(wishes, present)
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.wished = nil
+	names := sets.New[string]()
 	for _, wish := range wishes {
-		p.wished = append(p.wished, wish.Name)
+		names.Insert(wish.Name)
 	}
+	p.wish(p.set.Name, names)
 	return wishes
 }
 

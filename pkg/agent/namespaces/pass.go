@@ -20,10 +20,10 @@ import (
 	"github.com/axlefleet/axle/pkg/tenancy"
 )
 
-// memory is what passes remember of a set. The controller's lock guards wished and report.
+// memory is what passes remember of a set. The controller's lock guards report.
 type memory struct {
 	// wished names the namespaces that the set declares.
-	wished []string
+	wished sets.Set[string]
 	// report is nil until a tenant's first pass.
 	report *tenantReport
 	// refs are objects that the set's status may not list yet.
@@ -150,10 +150,14 @@ func (p *pass) admit(ctx context.Context, furnished applier.Results) (applier.Re
 		p.waits = append(p.waits, obstacle)
 	} else {
 		open.Insert("")
-		enforced := p.pool.Enforced(p.tenant.Name)
+		enforced, unfurnished := p.pool.Enforced(p.tenant.Name), sets.New[string]()
+		for _, r := range furnished {
+			if !r.Applied {
+				unfurnished.Insert(r.Namespace)
+			}
+		}
 		for _, namespace := range p.members {
-			unfurnished := slices.ContainsFunc(furnished, func(r applier.Result) bool { return !r.Applied && r.Namespace == namespace.Name })
-			if !unfurnished && (p.tenant.Quota != nil || slices.Contains(enforced, namespace.Name)) {
+			if !unfurnished.Has(namespace.Name) && (p.tenant.Quota != nil || enforced.Has(namespace.Name)) {
 				open.Insert(namespace.Name)
 			}
 		}
@@ -175,7 +179,8 @@ func (p *pass) admit(ctx context.Context, furnished applier.Results) (applier.Re
 		return nil, err
 	}
 	// Access is recorded before it is given, so that a kill cannot leave any that nobody would remove.
-	if slices.ContainsFunc(objects, func(o *applier.Object) bool { return !slices.Contains(p.set.Status.Inventory, o.String()) }) {
+	recorded := sets.New(p.set.Status.Inventory...)
+	if slices.ContainsFunc(objects, func(o *applier.Object) bool { return !recorded.Has(o.String()) }) {
 		if err := p.writeStatus(ctx, func(*axlev1.NamespaceSetStatus) {}); err != nil {
 			return nil, err
 		}
@@ -191,7 +196,7 @@ func (p *pass) obstacle() string {
 	if pool := p.tenant.Pool(); pool != nil && len(pool.Hard) > 0 {
 		enforced := p.pool.Enforced(p.tenant.Name)
 		for _, namespace := range p.members {
-			if !slices.Contains(enforced, namespace.Name) {
+			if !enforced.Has(namespace.Name) {
 				return "waiting for the quota of namespace " + namespace.Name + " to take effect"
 			}
 		}
@@ -228,11 +233,17 @@ func (p *pass) resolve(objects []client.Object) ([]*applier.Object, error) {
 // prune removes the objects that are no longer wanted.
 func (p *pass) prune(ctx context.Context, results applier.Results) error {
 	var kept, unwanted []applier.Ref
+	members, wanted := sets.New[string](), sets.New[applier.Ref]()
+	for _, namespace := range p.members {
+		members.Insert(namespace.Name)
+	}
+	for _, r := range results {
+		wanted.Insert(r.Ref)
+	}
 	for _, ref := range p.refs {
-		member := slices.ContainsFunc(p.members, func(namespace *corev1.Namespace) bool { return namespace.Name == ref.Namespace })
 		// Without the Quota it is not known that the limits were meant to go.
-		doubtful := member && ref.Resource == "limitranges" && p.tenant != nil && p.tenant.Quota == nil
-		if doubtful || slices.ContainsFunc(results, func(r applier.Result) bool { return r.Ref == ref }) {
+		doubtful := members.Has(ref.Namespace) && ref.Resource == "limitranges" && p.tenant != nil && p.tenant.Quota == nil
+		if doubtful || wanted.Has(ref) {
 			kept = append(kept, ref)
 		} else {
 			unwanted = append(unwanted, ref)

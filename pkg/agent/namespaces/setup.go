@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/rest"
 
 	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
@@ -27,6 +28,7 @@ type controller struct {
 	queue    mirror.Queue
 	sets     *mirror.Mirror[*axlev1.NamespaceSet]
 	guard    *guard
+	patience mirror.Patience
 
 	// These start on first use.
 	namespaces    func() *mirror.Mirror[*corev1.Namespace]
@@ -36,6 +38,8 @@ type controller struct {
 
 	mu       sync.Mutex
 	memories map[string]*memory
+	// wanters names, for each namespace, the sets that declare it.
+	wanters map[string][]string
 	// openShift is nil until it is known whether the cluster serves Groups.
 	openShift *bool
 	// caughtUp says that every tenant from before the agent started has had a pass.
@@ -48,10 +52,10 @@ func Run(ctx context.Context, a *applier.Applier, hub *rest.Config, cluster stri
 	if err != nil {
 		return err
 	}
-	c := &controller{applier: a, reporter: reporter, queue: mirror.NewQueue(ctx), memories: map[string]*memory{}}
+	c := &controller{applier: a, reporter: reporter, queue: mirror.NewQueue(ctx), memories: map[string]*memory{}, wanters: map[string][]string{}}
 	c.guard = &guard{controller: c}
 	c.namespaces = sync.OnceValue(func() *mirror.Mirror[*corev1.Namespace] {
-		return mirror.Start(ctx, mirror.Of(a.Client, &corev1.NamespaceList{}, ""), c.namespaceChanged)
+		return mirror.Start(ctx, mirror.Of(a.Client, &corev1.NamespaceList{}, ""), c.namespaceChanged).Index(tenancy.SetsOf)
 	})
 	c.pools = sync.OnceValues(func() (*quota.Pools, error) {
 		return quota.Start(ctx, a.Client, quota.Hooks{
@@ -79,7 +83,9 @@ func Run(ctx context.Context, a *applier.Applier, hub *rest.Config, cluster stri
 
 func (c *controller) setChanged(before, after *axlev1.NamespaceSet) {
 	c.queue.Add(cmp.Or(after, before).Name)
-	c.queue.Add(guardName)
+	if before == nil || after == nil || before.Generation != after.Generation {
+		c.queue.AddAfter(guardName, guardGather)
+	}
 }
 
 func (c *controller) namespaceChanged(before, after *corev1.Namespace) {
@@ -97,11 +103,30 @@ func (c *controller) namespaceChanged(before, after *corev1.Namespace) {
 func (c *controller) wakeWaiting(namespace, except string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for name, m := range c.memories {
-		if name != except && slices.Contains(m.wished, namespace) {
+	for _, name := range c.wanters[namespace] {
+		if name != except {
 			c.queue.Add(name)
 		}
 	}
+}
+
+// wish records the namespaces that a set declares.
+func (c *controller) wish(set string, namespaces sets.Set[string]) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	m := c.memories[set]
+	if m == nil {
+		return
+	}
+	for name := range m.wished.Difference(namespaces) {
+		if c.wanters[name] = slices.DeleteFunc(c.wanters[name], func(other string) bool { return other == set }); len(c.wanters[name]) == 0 {
+			delete(c.wanters, name)
+		}
+	}
+	for name := range namespaces.Difference(m.wished) {
+		c.wanters[name] = append(c.wanters[name], set)
+	}
+	m.wished = namespaces
 }
 
 func (c *controller) wakeAll() {
@@ -117,6 +142,7 @@ func (c *controller) reconcile(ctx context.Context, name string) error {
 	set := c.sets.Get("", name)
 	if set == nil {
 		c.applier.Forget(applier.Owner{Kind: ownerKind, Name: name})
+		c.wish(name, nil)
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		delete(c.memories, name)

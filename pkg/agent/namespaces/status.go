@@ -19,7 +19,7 @@ import (
 
 const (
 	conditionReady = axlev1.RolloutReady
-	// patience is how long a wait lasts before it is worth a write. Most end sooner, even on a busy cluster.
+	// patience is how long a wait lasts before it is worth a write. Most end sooner.
 	patience = 10 * time.Second
 	// urgency is the same for a set that also has a fault to tell of.
 	urgency = time.Second
@@ -38,16 +38,12 @@ func (p *pass) finish(ctx context.Context, err error) error {
 	} else if guard != nil && !p.deleting() {
 		p.faults = append(p.faults, fault{axlev1.WorkReasonApplyFailed, guard.Error()})
 	}
-	if len(p.waits) == 0 {
-		p.waitingSince = time.Time{}
-	} else if p.waitingSince.IsZero() {
-		p.waitingSince = time.Now()
-	}
-	limit := patience
+	p.waitingSince = p.patience.Track(p.waitingSince, len(p.waits) > 0)
+	wait := p.patience.Left(p.waitingSince, patience)
 	if len(p.faults) > 0 {
-		limit = urgency
+		wait = urgency - time.Since(p.waitingSince)
 	}
-	switch wait := limit - time.Since(p.waitingSince); {
+	switch {
 	case wait > 0 && err == nil:
 		p.queue.AddAfter(p.set.Name, wait)
 		return nil

@@ -5,11 +5,11 @@ package quota
 import (
 	"context"
 	"errors"
-	"strings"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/axlefleet/axle/pkg/agent/mirror"
@@ -67,6 +67,7 @@ type pool struct {
 func Start(ctx context.Context, c client.WithWatch, hooks Hooks) (*Pools, error) {
 	p := &Pools{client: c, hooks: hooks, queue: mirror.NewQueue(ctx), pools: map[string]*pool{}}
 	p.quotas = mirror.Start(ctx, mirror.Matching(c, &corev1.ResourceQuotaList{}, tenancy.PoolLabel, ""), p.quotaChanged)
+	p.quotas.Index(func(quota *corev1.ResourceQuota) []string { return []string{quota.Labels[tenancy.PoolLabel]} })
 	select {
 	case <-p.quotas.Synced():
 	case <-ctx.Done():
@@ -91,11 +92,11 @@ func (p *Pools) Set(tenant string, budget Budget) {
 }
 
 // Enforced names the namespaces in which the API server holds a tenant to a share.
-func (p *Pools) Enforced(tenant string) []string {
-	var namespaces []string
+func (p *Pools) Enforced(tenant string) sets.Set[string] {
+	namespaces := sets.New[string]()
 	for _, quota := range p.sharesOf(tenant) {
 		if enforced(quota) {
-			namespaces = append(namespaces, quota.Namespace)
+			namespaces.Insert(quota.Namespace)
 		}
 	}
 	return namespaces
@@ -145,12 +146,7 @@ func holderOf(quota *corev1.ResourceQuota) tenancy.Holder {
 	return tenancy.Holder{Share: quota.Spec.Hard, Enforced: quota.Status.Hard, Used: quota.Status.Used}
 }
 
-func (p *Pools) sharesOf(tenant string) []*corev1.ResourceQuota {
-	return p.quotas.Where(func(quota *corev1.ResourceQuota) bool {
-		// The name settles it for nearly all, and is much quicker to read.
-		return strings.HasPrefix(quota.Name, tenant) && quota.Labels[tenancy.PoolLabel] == tenant
-	})
-}
+func (p *Pools) sharesOf(tenant string) []*corev1.ResourceQuota { return p.quotas.Under(tenant) }
 
 func (p *Pools) quotaChanged(before, after *corev1.ResourceQuota) {
 	quota := after

@@ -29,6 +29,7 @@ type reporter struct {
 	namespace string
 	works     *mirror.Mirror[*workv1.ManifestWork]
 	queue     mirror.Queue
+	patience  mirror.Patience
 
 	mu     sync.Mutex
 	unsent map[string]*report
@@ -37,18 +38,20 @@ type reporter struct {
 type report struct {
 	uid    types.UID
 	status workv1.ManifestWorkStatus
+	// interimSince is when the work began to have only statuses that others are to replace, or zero.
+	interimSince time.Time
 }
 
 // report queues a work's status.
 func (r *reporter) report(work *workv1.ManifestWork, status workv1.ManifestWorkStatus, interim bool) {
 	r.mu.Lock()
-	r.unsent[work.Name] = &report{work.UID, status}
-	r.mu.Unlock()
-	if interim {
-		r.queue.AddAfter(work.Name, interimDelay)
-	} else {
-		r.queue.Add(work.Name)
+	defer r.mu.Unlock()
+	var since time.Time
+	if earlier := r.unsent[work.Name]; earlier != nil {
+		since = earlier.interimSince
 	}
+	r.unsent[work.Name] = &report{work.UID, status, r.patience.Track(since, interim)}
+	r.queue.Add(work.Name)
 }
 
 func (r *reporter) pending(name string) *report {
@@ -78,6 +81,10 @@ func (r *reporter) knows(work *workv1.ManifestWork) bool {
 func (r *reporter) send(ctx context.Context, name string) error {
 	pending, work := r.pending(name), r.works.Get(r.namespace, name)
 	if pending == nil {
+		return nil
+	}
+	if wait := r.patience.Left(pending.interimSince, interimDelay); wait > 0 {
+		r.queue.AddAfter(name, wait)
 		return nil
 	}
 	if work != nil && work.UID == pending.uid && !sameStatus(work.Status, pending.status) {

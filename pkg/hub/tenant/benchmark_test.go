@@ -3,6 +3,7 @@ package tenant_test
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"testing"
 	"time"
@@ -12,11 +13,14 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/rand"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
 	tenantv1beta1 "github.com/axlefleet/axle/apis/tenantoperator/v1beta1"
 	tenantv1beta3 "github.com/axlefleet/axle/apis/tenantoperator/v1beta3"
+	"github.com/axlefleet/axle/internal/apimetrics"
+	"github.com/axlefleet/axle/internal/growth"
 	"github.com/axlefleet/axle/internal/testbed"
 	"github.com/axlefleet/axle/pkg/tenancy"
 )
@@ -71,6 +75,7 @@ func BenchmarkGrowToTheWholePool(b *testing.B) {
 
 // Each iteration is one tenant of five namespaces: run it with -benchtime 500x.
 // of-creation is the rate over that at which a bare server takes the same objects; of-floor also waits for their quotas to be in force.
+// of-floor-cpu is the same by processor time, which a busy machine changes little.
 func BenchmarkManyTenants(b *testing.B) {
 	if b.N == 1 {
 		return
@@ -78,8 +83,13 @@ func BenchmarkManyTenants(b *testing.B) {
 	f := benchFleet(b)
 	f.stop()
 	bare := testbed.Start(b)
+	own := sets.New[string]()
+	for range b.N {
+		own.Insert("t" + rand.String(8))
+	}
+	bareSince := spending(b, bare)
 	began := time.Now()
-	created := timeEach(f, b.N, func(name string) error { return createDirectly(f, bare, name) })
+	created := timeEach(f, own, func(name string) error { return createDirectly(f, bare, name) })
 	testbed.Eventually(b, func() error {
 		var quotas corev1.ResourceQuotaList
 		err := bare.Client.List(b.Context(), &quotas)
@@ -89,22 +99,68 @@ func BenchmarkManyTenants(b *testing.B) {
 		return err
 	})
 	floor := time.Since(began)
+	floorCPU, _ := bareSince()
 	bare.Stop()
 	f.start()
 
+	since := spending(b, f.hub)
 	b.ResetTimer()
-	timeEach(f, b.N, func(name string) error {
+	timeEach(f, own, func(name string) error {
 		return f.hub.Client.Create(b.Context(), &tenantv1beta3.Tenant{ObjectMeta: in("", name), Spec: benchSpec()})
 	})
-	for ready := 0; ready < b.N+1; time.Sleep(500 * time.Millisecond) {
-		var tenants tenantv1beta3.TenantList
-		testbed.Must(b, f.hub.Client.List(b.Context(), &tenants))
-		ready = len(slices.DeleteFunc(tenants.Items, func(t tenantv1beta3.Tenant) bool { return !meta.IsStatusConditionTrue(t.Status.Conditions, "Ready") }))
+	changes, err := f.hub.Client.Watch(b.Context(), &tenantv1beta3.TenantList{})
+	testbed.Must(b, err)
+	defer changes.Stop()
+	for ready := sets.New[string](); len(ready) < b.N; {
+		tenant, ok := (<-changes.ResultChan()).Object.(*tenantv1beta3.Tenant)
+		if !ok {
+			b.Fatal("the watch has ended")
+		}
+		if meta.IsStatusConditionTrue(tenant.Status.Conditions, "Ready") && own.Has(tenant.Name) {
+			ready.Insert(tenant.Name)
+		}
 	}
 	b.StopTimer()
+	cpu, writes := since()
+	b.ReportMetric(floorCPU/cpu, "of-floor-cpu")
+	b.ReportMetric(float64(writes)/float64(b.N), "writes/op")
 	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "tenants/s")
 	b.ReportMetric(floor.Seconds()/b.Elapsed().Seconds(), "of-floor")
 	b.ReportMetric(created.Seconds()/b.Elapsed().Seconds(), "of-creation")
+}
+
+// spending returns what tells the processor seconds of a cluster and of this process from now on, and the cluster's writes.
+func spending(b *testing.B, cluster *testbed.Cluster) func() (cpu float64, writes int) {
+	before, err := apimetrics.Read(b.Context(), cluster.Config)
+	testbed.Must(b, err)
+	began := growth.CPU(b)
+	return func() (cpu float64, writes int) {
+		after, err := apimetrics.Read(b.Context(), cluster.Config)
+		testbed.Must(b, err)
+		for request, count := range after.Writes {
+			writes += count - before.Writes[request]
+		}
+		own, server := (growth.CPU(b) - began).Seconds(), after.CPUSeconds-before.CPUSeconds
+		maps.DeleteFunc(after.Writes, func(request string, count int) bool { return count-before.Writes[request] < b.N/20 })
+		b.Logf("%.1f s in this process, %.1f s in the control plane; writes since it started: %v", own, server, after.Writes)
+		return own + server, writes
+	}
+}
+
+// BenchmarkWideTenant times a tenant of many namespaces until it is ready. Its processor time is the hub's and the agent's.
+func BenchmarkWideTenant(b *testing.B) {
+	f := benchFleet(b)
+	growth.Run(b, "namespaces", 20, func(_ *testing.B, count int) func() {
+		spec := benchSpec()
+		for i := len(spec.Namespaces.WithTenantPrefix); i < count; i++ {
+			spec.Namespaces.WithTenantPrefix = append(spec.Namespaces.WithTenantPrefix, fmt.Sprint("n", i))
+		}
+		return func() {
+			tenant := &tenantv1beta3.Tenant{ObjectMeta: in("", "t"+rand.String(8)), Spec: spec}
+			testbed.Must(f, f.hub.Client.Create(f.Context(), tenant))
+			f.awaitReady(tenant)
+		}
+	})
 }
 
 func benchSpec() tenantv1beta3.TenantSpec {
@@ -116,12 +172,12 @@ func benchSpec() tenantv1beta3.TenantSpec {
 	}
 }
 
-func timeEach(f *fleet, count int, do func(name string) error) time.Duration {
+func timeEach(f *fleet, names sets.Set[string], do func(name string) error) time.Duration {
 	var group errgroup.Group
 	group.SetLimit(16)
 	began := time.Now()
-	for range count {
-		group.Go(func() error { return do("t" + rand.String(8)) })
+	for name := range names {
+		group.Go(func() error { return do(name) })
 	}
 	testbed.Must(f, group.Wait())
 	return time.Since(began)

@@ -3,7 +3,9 @@ package tenant
 import (
 	"context"
 	"fmt"
+	"time"
 
+	"k8s.io/apimachinery/pkg/util/cache"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -15,8 +17,15 @@ import (
 	"github.com/axlefleet/axle/pkg/tenancy"
 )
 
+// restPerTenant spaces out the writes of a Quota's status, each of which costs the API server time for every tenant in it.
+const restPerTenant = 10 * time.Millisecond
+
 // quotas lists each Quota's tenants in its status, which also keeps it from being deleted.
-type quotas struct{ client client.Client }
+type quotas struct {
+	client client.Client
+	// rests holds, by the UID and generation of a Quota, when its status may next be written.
+	rests *cache.Expiring
+}
 
 func setupQuotas(mgr ctrl.Manager) error {
 	return ctrl.NewControllerManagedBy(mgr).
@@ -35,10 +44,17 @@ func setupQuotas(mgr ctrl.Manager) error {
 			}
 			return affected
 		})).
-		Complete(reconcile.AsReconciler(mgr.GetClient(), &quotas{mgr.GetClient()}))
+		Complete(reconcile.AsReconciler(mgr.GetClient(), &quotas{mgr.GetClient(), cache.NewExpiring()}))
 }
 
 func (r *quotas) Reconcile(ctx context.Context, quota *tenantv1beta1.Quota) (ctrl.Result, error) {
+	key := fmt.Sprint(quota.UID, "/", quota.Generation)
+	if until, resting := r.rests.Get(key); resting {
+		return ctrl.Result{RequeueAfter: max(time.Until(until.(time.Time)), gather)}, nil
+	}
+	rest := time.Duration(len(quota.Status.Tenants)) * restPerTenant
+	r.rests.Set(key, time.Now().Add(rest), rest)
+
 	var tenants tenantv1beta3.TenantList
 	if err := r.client.List(ctx, &tenants, client.MatchingFields{quotaIndex: quota.Name}, client.UnsafeDisableDeepCopy); err != nil {
 		return ctrl.Result{}, err

@@ -13,6 +13,7 @@ import (
 	tenantv1beta3 "github.com/axlefleet/axle/apis/tenantoperator/v1beta3"
 	"github.com/axlefleet/axle/pkg/hub/delivery"
 	"github.com/axlefleet/axle/pkg/kube"
+	"github.com/axlefleet/axle/pkg/rollout"
 	"github.com/axlefleet/axle/pkg/tenancy"
 )
 
@@ -29,9 +30,16 @@ func report(tenant *tenantv1beta3.Tenant, quota *tenantv1beta1.QuotaSpec, member
 		status.Namespaces = tenantv1beta3.AppliedMetadata{CommonStatus: metadata.Common, SandboxStatus: metadata.Sandbox, SpecificStatus: metadata.Specific}
 	}
 
+	// A new tenant's namespaces are reported a moment before its first answer, and may as well share that write.
+	answered := status.NamespaceCount > 0 || slices.ContainsFunc(summary.Clusters, func(c delivery.ClusterStatus) bool {
+		return c.Applied || c.State != rollout.Progressing
+	})
 	var namespaces, storage, ingress, priority, notes []string
 	status.DeployedSandboxes, status.Sleeping = map[string]string{}, false
 	for _, member := range members {
+		if !answered {
+			break
+		}
 		r := member.Report
 		for _, namespace := range r.Namespaces {
 			if namespace.SandboxOf == "" {
