@@ -1,6 +1,7 @@
 package console_test
 
 import (
+	"context"
 	"fmt"
 	"testing"
 	"time"
@@ -10,9 +11,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	clusterv1 "open-cluster-management.io/api/cluster/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
+	"github.com/axlefleet/axle/internal/growth"
 	"github.com/axlefleet/axle/internal/testbed"
 )
 
@@ -58,18 +61,22 @@ func BenchmarkLargeFleet(b *testing.B) {
 	testbed.Program(b, "chromium")
 	hub := testbed.Start(b, testbed.Hub)
 	stageFleet(b, hub)
+	hub.RunManager(b, func(_ context.Context, mgr ctrl.Manager) error { return answerCosts(mgr, hub.Client) })
 	s := startShared(b, hub)
 	tab := newBrowser(b, s.url)
 	s.expect("admin@example.com", "admins")
 	tab.open("/", "Clusters 3,500")
 	for _, path := range []string{
 		"/", "/clusters", "/clusters/edge-0009", "/provisioning", "/rollouts", "/rollouts/bank/bundle-ledger", "/applications", "/applications/gitrepo/bank/ledger", "/tenants",
+		"/tenants/shop", "/why/site/edge-0007/edge-0007", "/rollouts/bank/bundle-monitoring/approve",
 	} {
 		b.Run(path, func(b *testing.B) {
+			before := growth.CPU(b)
 			for b.Loop() {
 				tab.do(chromedp.Navigate(s.url + path))
 				tab.await("true")
 			}
+			b.ReportMetric(float64((growth.CPU(b)-before).Milliseconds())/float64(b.N), "server-cpu-ms/op")
 		})
 		tab.shoot(path)
 	}
