@@ -61,7 +61,8 @@ func (e *Engine) restorePayloads(ctx context.Context, informers cache.Cache) err
 	_, err = informer.AddEventHandler(e.locked(func(before, after client.Object) {
 		if after == nil {
 			digest, _, _ := strings.Cut(before.GetName(), "-")
-			// By then a pass that was under way has recorded its use, and no longer trusts its own write of the archive.
+			go e.payloadLost(digest)
+			// Again, for a pass that is under way: by then it has recorded its use, and no longer trusts its own write.
 			time.AfterFunc(2*cacheLag, func() { e.payloadLost(digest) })
 		}
 	}))
