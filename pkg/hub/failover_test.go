@@ -171,11 +171,12 @@ func TestANewHolderWaitsForOtherLayoutsAndForItsCache(t *testing.T) {
 
 func TestFlagsThatCannotWorkAreRefused(t *testing.T) {
 	t.Setenv("POD_IP", "")
+	t.Setenv(shardsVariable, "300")
 	for args, want := range map[string]string{
-		"--shards=4":                                 "needs --leader-elect",
-		"--leader-elect --shards=0":                  "between 1 and 256",
-		"--leader-elect --shards=257":                "between 1 and 256",
-		"--leader-elect --git-webhook-address=:8082": "POD_IP",
+		"--shards=4":                "needs --leader-elect",
+		"--leader-elect --shards=0": "between 1 and 256",
+		"--leader-elect":            "between 1 and 256",
+		"--leader-elect --shards=1 --git-webhook-address=:8082": "POD_IP",
 	} {
 		h, flags := &hub{}, pflag.NewFlagSet("", pflag.ContinueOnError)
 		h.addFlags(flags)

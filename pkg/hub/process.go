@@ -18,21 +18,32 @@ import (
 	"github.com/axlefleet/axle/pkg/kube"
 )
 
+// shardsVariable can be set on the Deployment for good, whereas an upgrade replaces its arguments.
+const shardsVariable = "AXLE_SHARDS"
+
 // process is how the hub behaves as one of a Deployment's pods. All of it is off by default.
 type process struct {
 	metricsAddress, probeAddress string
 	leaderElect                  bool
 	replica                      shard.Options
+	shardsFlag                   *pflag.Flag
 }
 
 func (p *process) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&p.metricsAddress, "metrics-address", "", "serve Prometheus metrics at this address")
 	flags.StringVar(&p.probeAddress, "probe-address", "", "serve /healthz and /readyz at this address")
 	flags.BoolVar(&p.leaderElect, "leader-elect", false, "be one of several replicas, and work only under the hub's Leases")
-	flags.IntVar(&p.replica.Shards, "shards", 1, "split clusters and deliveries into this many parts, which the replicas share; needs --leader-elect")
+	flags.IntVar(&p.replica.Shards, "shards", 1, "split clusters and deliveries into this many parts, which the replicas share; needs --leader-elect; "+
+		"by default $"+shardsVariable+" if that is set")
+	p.shardsFlag = flags.Lookup("shards")
 }
 
 func (p *process) validate(webhookAddress string) error {
+	if text := os.Getenv(shardsVariable); text != "" && !p.shardsFlag.Changed {
+		if err := p.shardsFlag.Value.Set(text); err != nil {
+			return fmt.Errorf("%s: %q is not a number of shards", shardsVariable, text)
+		}
+	}
 	switch shards := p.replica.Shards; {
 	case shards < 1 || shards > shard.Max:
 		return fmt.Errorf("--shards: %d is not between 1 and %d", shards, shard.Max)
