@@ -79,6 +79,11 @@ func (f *fleet) run() {
 		}
 	}
 	f.logf("faults by kind: %v", f.injected)
+	r := f.rules
+	f.logf("checked %d deletions, %d new hosts and installs, %d requests of agents and %d bodies", r.deletions, len(r.made), r.agentRequests, r.bodies)
+	if len(r.made) == 0 || r.agentRequests == 0 || r.bodies == 0 {
+		f.t.Error("the audit logs lack what the rules are about")
+	}
 	for name, samples := range f.samples {
 		if err := flat(samples); err != nil {
 			f.t.Errorf("%s: %v", name, err)

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/axlefleet/axle/pkg/join"
 )
 
 const (
@@ -39,6 +41,8 @@ type rules struct {
 	permits []permit
 	// made holds the hosts that have been created. No name is used twice.
 	made map[string]bool
+	// These count what the rules were held against, so that a log which lacks it cannot pass.
+	deletions, agentRequests, bodies int
 }
 
 // permit is the user's wish that objects go: those on a cluster whose namespace/name holds a text.
@@ -57,6 +61,12 @@ func (r *rules) check(e entry) error {
 	if e.UserAgent == theUser {
 		return nil
 	}
+	if _, isAgent := e.agent(); isAgent {
+		r.agentRequests++
+	}
+	if e.RequestObject != nil {
+		r.bodies++
+	}
 	if err := errors.Join(r.checkDelete(e), r.checkCreate(e), checkScope(e), checkBody(e)); err != nil {
 		return fmt.Errorf("%s: %w", e, err)
 	}
@@ -65,10 +75,10 @@ func (r *rules) check(e entry) error {
 
 func (r *rules) checkDelete(e entry) error {
 	ref := e.ObjectRef
-	if !strings.HasPrefix(e.Verb, "delete") || !e.mayHaveWritten() || !slices.Contains(guarded, ref.Resource) ||
-		strings.HasPrefix(ref.Name, "sh.helm.release.") {
+	if !strings.HasPrefix(e.Verb, "delete") || !e.mayHaveWritten() || !slices.Contains(guarded, ref.Resource) || bookkeeping(e) {
 		return nil
 	}
+	r.deletions++
 	cluster := e.cluster
 	if ref.Resource == "manifestworks" {
 		cluster = ref.Namespace
@@ -80,6 +90,13 @@ func (r *rules) checkDelete(e entry) error {
 		}
 	}
 	return errors.New("nobody asked for this deletion")
+}
+
+// bookkeeping tells whether an entry is about Helm's history or an agent's copy of a work, which come and go with each revision.
+func bookkeeping(e entry) bool {
+	ref := e.ObjectRef
+	return ref.Resource == "secrets" &&
+		(strings.HasPrefix(ref.Name, "sh.helm.release.") || ref.Namespace == join.AgentNamespace && strings.HasPrefix(ref.Name, "work-"))
 }
 
 func (r *rules) checkCreate(e entry) error {
