@@ -41,6 +41,8 @@ type page struct {
 	// Still pages are not updated.
 	Still bool
 	Body  template.HTML
+	// Version spares a page that has just loaded from fetching itself again. An update has none, so that its ETag holds.
+	Version string
 
 	template string
 	// Data is what the template shows.
@@ -101,6 +103,9 @@ func (s *Server) answer(w http.ResponseWriter, p *page, show view) {
 	}
 	version, _ := s.store.now()
 	w.Header().Set(versionHeader, version)
+	if _, updating := p.Header[versionHeader]; !updating {
+		p.Version = version
+	}
 	status, err := http.StatusOK, error(&refusal{http.StatusBadGateway, "the hub does not answer; this page returns when it does"})
 	if !s.store.lost.Load() {
 		err = show(p)

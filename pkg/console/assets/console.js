@@ -69,11 +69,14 @@ function banner(text) {
   if (element && element.textContent !== text) element.textContent = text;
 }
 
-/** Follows the page's address. A hidden tab does not, since a browser has few connections to share. */
-async function follow() {
+/**
+ * Follows the page's address. A hidden tab does not, since a browser has few connections to share.
+ * @param {string} version what is on screen, or empty to fetch at once
+ */
+async function follow(version = '') {
   following.abort();
   const {signal} = following = new AbortController();
-  let version = '', tag = '';
+  let tag = '';
   while (!signal.aborted && !document.hidden && document.querySelector('main[data-live]')) {
     let rest = restMillis;
     try {
@@ -126,8 +129,8 @@ function switchTheme() {
 
 document.documentElement.dataset.theme = localStorage.getItem('theme') ?? '';
 document.addEventListener('DOMContentLoaded', () => document.getElementById('theme')?.addEventListener('click', switchTheme));
-document.addEventListener('DOMContentLoaded', follow);
-document.addEventListener('visibilitychange', follow);
+document.addEventListener('DOMContentLoaded', () => follow(document.body.dataset.version));
+document.addEventListener('visibilitychange', () => follow());
 document.addEventListener('input', filter);
 document.addEventListener('submit', filter);
 document.addEventListener('keydown', (event) => {
