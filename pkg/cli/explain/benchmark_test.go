@@ -15,6 +15,8 @@ import (
 	appsv1 "github.com/axlefleet/axle/apis/apps/v1"
 	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
 	sitev1 "github.com/axlefleet/axle/apis/siteconfig/v1alpha1"
+	"github.com/axlefleet/axle/internal/apimetrics"
+	"github.com/axlefleet/axle/internal/growth"
 	"github.com/axlefleet/axle/internal/testbed"
 	scheduler "github.com/axlefleet/axle/pkg/hub/placement"
 	"github.com/axlefleet/axle/pkg/kube"
@@ -45,9 +47,17 @@ func BenchmarkFleet(b *testing.B) {
 	stop()
 	timed := func(name, line, want string) {
 		b.Run(name, func(b *testing.B) {
+			spent := func() float64 {
+				server, err := apimetrics.Read(b.Context(), w.Config)
+				testbed.Must(b, err)
+				return server.CPUSeconds
+			}
+			server, own := spent(), growth.CPU(b)
 			for b.Loop() {
 				testbed.Must(b, w.axle(b, line).has(1, want))
 			}
+			b.ReportMetric(1000*(growth.CPU(b)-own).Seconds()/float64(b.N), "cpu-ms/op")
+			b.ReportMetric(1000*(spent()-server)/float64(b.N), "server-cpu-ms/op")
 		})
 	}
 	timed("status", "status", "Ready 3500")
