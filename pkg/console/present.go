@@ -26,7 +26,7 @@ func (s *Server) functions() template.FuncMap {
 		"percent": func(part, whole int) float64 { return 100 * float64(part) / float64(max(whole, 1)) },
 		"filled":  func(fraction float64) float64 { return 100 * min(fraction, 1) },
 		"seconds": func(n float64) string { return duration.HumanDuration(time.Duration(n * float64(time.Second))) },
-		"short":   shortRevision,
+		"short":   explain.Abbreviate,
 		"list":    func(values ...any) []any { return values },
 		"lower":   strings.ToLower,
 		"ready":   func(counts explain.Counts) int { return counts[rollout.Ready] },
@@ -103,14 +103,6 @@ func age(t time.Time) string {
 		return ""
 	}
 	return duration.HumanDuration(max(time.Since(t), 0))
-}
-
-// shortRevision cuts a commit's name as Git does.
-func shortRevision(revision string) string {
-	if len(revision) >= 40 && strings.Trim(revision, "0123456789abcdef") == "" {
-		return revision[:7]
-	}
-	return revision
 }
 
 // branches are the resources under one node of a tree.

@@ -10,6 +10,7 @@ import (
 	"k8s.io/cli-runtime/pkg/printers"
 
 	"github.com/axlefleet/axle/pkg/cli/command"
+	"github.com/axlefleet/axle/pkg/explain"
 	"github.com/axlefleet/axle/pkg/rollout/steer"
 )
 
@@ -42,7 +43,7 @@ func history(env *command.Env) *cobra.Command {
 		for _, r := range rollouts {
 			for _, revision := range r.Status.History {
 				age := duration.HumanDuration(time.Since(revision.Started.Time))
-				row(describe(r.Spec.Owner), fmt.Sprint(revision.Number), revision.Revision, age, steer.Outcome(&r, revision))
+				row(describe(r.Spec.Owner), fmt.Sprint(revision.Number), explain.Abbreviate(revision.Revision), age, steer.Outcome(&r, revision))
 			}
 		}
 		return table.Flush()

@@ -140,11 +140,14 @@ func statusText(r *axlev1.Rollout) string {
 	if view.Counts.Total() > 0 {
 		lines = append(lines, "  "+view.Counts.String())
 	}
+	for i := range lines {
+		lines[i] = explain.Abbreviate(lines[i])
+	}
 	for _, cause := range r.Status.Causes {
 		lines = append(lines, fmt.Sprintf("  %4d  %s   %s", cause.Count, cause.Message, cause.Clusters))
 	}
 	if view.Next != "" {
-		lines = append(lines, "Next: "+view.Next)
+		lines = append(lines, "Next: "+explain.Abbreviate(view.Next))
 	}
 	return strings.Join(lines, "\n") + "\n"
 }

@@ -11,6 +11,7 @@ import (
 
 	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
 	"github.com/axlefleet/axle/pkg/cli/command"
+	"github.com/axlefleet/axle/pkg/explain"
 	"github.com/axlefleet/axle/pkg/rollout/steer"
 )
 
@@ -34,7 +35,7 @@ func steering(env *command.Env, cmd *cobra.Command, confirm bool, change steer.E
 				return fmt.Errorf("%s: %w", describe(before[i].Spec.Owner), err)
 			}
 			if effect != "" {
-				report = append(report, describe(before[i].Spec.Owner)+" "+effect)
+				report = append(report, describe(before[i].Spec.Owner)+" "+explain.Abbreviate(effect))
 			}
 			if !equality.Semantic.DeepEqual(before[i].Spec, after[i].Spec) {
 				effects = append(effects, report[len(report)-1])
