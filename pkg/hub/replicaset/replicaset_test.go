@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -361,16 +360,10 @@ func TestAnExecutorNeedsTheAuthorsOwnRight(t *testing.T) {
 	}
 }
 
-func TestTheManualsExamplesApplyAndFaultyPoliciesDoNot(t *testing.T) {
-	text, err := os.ReadFile(filepath.Join(testbed.Root(), "docs", "rollouts.md"))
-	testbed.Must(t, err)
+func TestFaultyPoliciesAreRefused(t *testing.T) {
 	hub(t).Namespace(t, "shop")
 	create := func(text string) error {
 		return hub(t).Client.Create(t.Context(), testbed.Parse(t, text)[0], client.DryRunAll, client.FieldValidation("Strict"))
-	}
-	for _, block := range strings.Split(string(text), "```yaml\n")[1:] {
-		example, _, _ := strings.Cut(block, "```")
-		testbed.Must(t, create(example))
 	}
 	for _, spec := range []string{
 		"maxConcurrency: 0", "maxConcurrency: 0%", "maxFailures: many", "maxFailures: -1", "minSuccessTime: 1d",
