@@ -26,7 +26,11 @@ import (
 // FailAnnotation on a ClusterDeployment makes its installation fail, with the annotation's value as the message.
 const FailAnnotation = "simulator.axlefleet.io/fail-install"
 
-const fieldManager = "axle-simulator"
+const (
+	fieldManager = "axle-simulator"
+	// pauseAnnotation is Hive's.
+	pauseAnnotation = "hive.openshift.io/reconcile-pause"
+)
 
 // Machines provides the clusters that the installer pretends to install.
 type Machines interface {
@@ -75,7 +79,7 @@ func (i *installer) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.R
 	switch {
 	case apierrors.IsNotFound(err):
 		err = i.machines.Wipe(ctx, request.NamespacedName)
-	case err == nil && deployment.DeletionTimestamp.IsZero():
+	case err == nil && deployment.DeletionTimestamp.IsZero() && deployment.Annotations[pauseAnnotation] != "true":
 		err = i.install(ctx, deployment)
 	}
 	return ctrl.Result{}, kube.IgnoreConflict(err)

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
@@ -35,6 +36,8 @@ type Options struct {
 	Programs map[string]string
 	// Command prepares a program's process, which must end when its standard input closes.
 	Command func(args []string) *exec.Cmd
+	// Started, if set, is given each process with the arguments that Command had.
+	Started func(args []string, process *os.Process)
 	// Pretend reports all other pods as running. Without it they stay Pending.
 	Pretend bool
 }
@@ -122,7 +125,7 @@ func (n *node) tend(ctx context.Context, pod *corev1.Pod) error {
 		return n.client.SubResource("binding").Create(ctx, pod, binding)
 	case !pod.DeletionTimestamp.IsZero():
 		return n.client.Delete(ctx, pod, client.GracePeriodSeconds(0), client.Preconditions{UID: &pod.UID})
-	case genuine:
+	case genuine && !strings.Contains(pod.Spec.Containers[0].Image, unpullable):
 		if err := n.run(ctx, pod); err != nil {
 			return err
 		}
