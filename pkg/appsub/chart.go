@@ -91,8 +91,8 @@ func packChart(entry source.ChartVersion, chart fs.FS) (Chart, error) {
 // releaseName is the chart's alias, or its name made unique to the Subscription.
 func releaseName(sub *appsv1.Subscription, chart string) string {
 	name := chart
-	if len(sub.UID) >= suffixLength {
-		name += "-" + string(sub.UID[:suffixLength])
+	if id := sub.Identity(); len(id) >= suffixLength {
+		name += "-" + id[:suffixLength]
 	}
 	for _, overrides := range sub.Spec.PackageOverrides {
 		if overrides.PackageName == chart && overrides.PackageAlias != "" {

@@ -50,7 +50,7 @@ func Job(sub *appsv1.Subscription, hook Object, run Run) (*unstructured.Unstruct
 	if err := unstructured.SetNestedStringSlice(job.Object, run.Clusters, "spec", "extra_vars", "target_clusters"); err != nil {
 		return nil, fmt.Errorf("%s: spec.extra_vars must be a map", hook)
 	}
-	identity := sha256.Sum256(fmt.Append(nil, sub.UID, run.Stage, run.ID, hook.GetName()))
+	identity := sha256.Sum256(fmt.Append(nil, sub.Identity(), run.Stage, run.ID, hook.GetName()))
 	prefix := strings.TrimRight(hook.GetName()[:min(len(hook.GetName()), maxHookPrefix)], ".-")
 	job.SetGroupVersionKind(AnsibleJob)
 	job.SetNamespace(sub.Namespace)

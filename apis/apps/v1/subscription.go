@@ -241,6 +241,11 @@ type SubscriptionState struct {
 	// +optional
 	ReadFor string `json:"readFor,omitempty"`
 
+	// OriginalUID is the UID that the Subscription had before it was restored from a backup.
+	// The names of its Helm releases and hooks go on being made from it.
+	// +optional
+	OriginalUID string `json:"originalUID,omitempty"`
+
 	// KnownHosts are the SSH host keys that were first seen, and are now the only ones trusted.
 	// The key known_hosts in the Channel's Secret or ConfigMap replaces them.
 	// +optional
@@ -335,3 +340,11 @@ type SubscriptionList struct {
 }
 
 func init() { register(&Subscription{}, &SubscriptionList{}) }
+
+// Identity is the UID that names are made from. It stays the same when the hub is restored.
+func (s *Subscription) Identity() string {
+	if s.Status.OriginalUID != "" {
+		return s.Status.OriginalUID
+	}
+	return string(s.UID)
+}

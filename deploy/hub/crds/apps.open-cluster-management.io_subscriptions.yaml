@@ -570,6 +570,11 @@ spec:
                   speaks of.
                 format: int64
                 type: integer
+              originalUID:
+                description: |-
+                  OriginalUID is the UID that the Subscription had before it was restored from a backup.
+                  The names of its Helm releases and hooks go on being made from it.
+                type: string
               phase:
                 description: Phase says whether the content could be sent. The Ready
                   condition says whether it runs.

@@ -129,7 +129,7 @@ func (p *pass) readFor(channel *appsv1.Channel) string {
 	})
 	delete(labels, appsv1.LabelPause)
 	// fmt sorts maps, and prints an empty one and none alike.
-	return digest(p.sub.UID, p.sub.Spec, fmt.Sprintf("%q %q", annotations, labels), channel.Spec, p.rateOff(channel))
+	return digest(p.sub.Identity(), p.sub.Spec, fmt.Sprintf("%q %q", annotations, labels), channel.Spec, p.rateOff(channel))
 }
 
 // holdsRevision tells whether the revision in status must stay, although another subscriber may have fetched a newer one.
