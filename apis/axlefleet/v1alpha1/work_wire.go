@@ -89,3 +89,7 @@ func ReleaseReportOf(manifest workv1.ManifestCondition) (*ReleaseReport, error) 
 	}
 	return nil, nil
 }
+
+// RestoredAnnotation names a generation of a ManifestWork that comes from a backup, and that its cluster had applied
+// by then. An agent that has applied something else since is ahead of the hub, and leaves that generation alone.
+const RestoredAnnotation = "axlefleet.io/restored"

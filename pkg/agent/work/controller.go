@@ -61,6 +61,9 @@ func (c *controller) converge(ctx context.Context, work *workv1.ManifestWork, ap
 	pass := c.applier.Begin(settings(c.appliedName(work), work, policy))
 	defer pass.End()
 	objects := pass.Resolve(manifestsOf(work))
+	if held, err := c.holdIfAhead(ctx, pass, work, previous, objects); held || err != nil {
+		return err
+	}
 	if applied, err = c.ensureApplied(ctx, work, applied, applier.RefsOf(objects)); err == nil {
 		err = c.copies.outdate(ctx, applied.Name, work)
 	}

@@ -121,6 +121,7 @@ func (c *controller) workChanged(before, after *workv1.ManifestWork) {
 		c.queue.Add(c.appliedName(before))
 	case before == nil || before.UID != after.UID || before.Generation != after.Generation ||
 		before.Annotations[axlev1.WorkPolicyAnnotation] != after.Annotations[axlev1.WorkPolicyAnnotation] ||
+		before.Annotations[axlev1.RestoredAnnotation] != after.Annotations[axlev1.RestoredAnnotation] ||
 		before.Labels[axlev1.HoldRepairLabel] != after.Labels[axlev1.HoldRepairLabel] || !c.reporter.knows(after):
 		c.queue.Add(c.appliedName(after))
 	}
