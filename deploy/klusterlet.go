@@ -88,7 +88,11 @@ func (k Klusterlet) configure(deployment *unstructured.Unstructured) error {
 	if err := unstructured.SetNestedSlice(deployment.Object, containers, path...); err != nil || len(k.PodPatch) == 0 {
 		return err
 	}
-	patch := map[string]any{"spec": map[string]any{"template": map[string]any{"spec": k.PodPatch}}}
-	deployment.Object, err = strategicpatch.StrategicMergeMapPatch(deployment.Object, patch, &appsv1.Deployment{})
+	spec := map[string]any{"template": map[string]any{"spec": k.PodPatch}}
+	if k.PodPatch["hostNetwork"] == true {
+		// Two pods cannot share a node's ports, so the old one must go first.
+		spec["strategy"] = map[string]any{"rollingUpdate": map[string]any{"maxSurge": int64(0), "maxUnavailable": int64(1)}}
+	}
+	deployment.Object, err = strategicpatch.StrategicMergeMapPatch(deployment.Object, map[string]any{"spec": spec}, &appsv1.Deployment{})
 	return err
 }

@@ -34,8 +34,8 @@ metadata:
   labels: {app.kubernetes.io/name: axle-klusterlet}
 spec:
   replicas: 1
-  # Two agents must never apply at once.
-  strategy: {type: Recreate}
+  # The old agent stays until the new one is ready, and the new one applies nothing until the old has gone.
+  strategy: {type: RollingUpdate, rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}
   selector:
     matchLabels: {app.kubernetes.io/name: axle-klusterlet}
   template:
@@ -56,10 +56,13 @@ spec:
         image: axlefleet/axle:dev
         command: [klusterlet]
         args: [--bootstrap-kubeconfig=/spoke/bootstrap/kubeconfig, "--metrics-address=:8080", "--probe-address=:8081"]
+        env:
+        - name: POD_NAME
+          valueFrom: {fieldRef: {fieldPath: metadata.name}}
         ports:
         - {name: metrics, containerPort: 8080}
         - {name: probes, containerPort: 8081}
-        # Neither asks after the hub: an agent that is cut off still repairs drift, and a restart would end that.
+        # An agent that is cut off still repairs drift, so it is live. Only beside an older one must it reach the hub to be ready.
         livenessProbe:
           httpGet: {path: /healthz, port: probes}
           periodSeconds: 30

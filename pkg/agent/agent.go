@@ -138,6 +138,9 @@ func Run(ctx context.Context, spoke *rest.Config, options Options) error {
 		if err != nil {
 			return err
 		}
+		if err := takeOver(ctx, spoke, hub, options.ClusterName, &ready); err != nil {
+			return err
+		}
 		group, ctx := errgroup.WithContext(ctx)
 		group.Go(func() error {
 			return work.Run(ctx, objects, hub, work.Options{ClusterName: options.ClusterName, AgentID: agentID, Namespace: join.AgentNamespace})
@@ -152,7 +155,10 @@ func Run(ctx context.Context, spoke *rest.Config, options Options) error {
 		if _, err := prepare(); err != nil {
 			return err
 		}
-		ready.Store(true)
+		group.Go(func() error {
+			defer ready.Store(true)
+			return awaitTurn(running, spoke, func() {})
+		})
 		cluster.Observe(running)
 		return nil
 	})
