@@ -35,7 +35,7 @@ type Ledger struct{ db *sql.DB }
 
 // OpenSQLite opens or creates a database file.
 func OpenSQLite(ctx context.Context, path string) (*Ledger, error) {
-	address := url.URL{Scheme: "file", Path: path, RawQuery: "_pragma=journal_mode(WAL)&_pragma=busy_timeout(30000)"}
+	address := url.URL{Scheme: "file", OmitHost: true, Path: path, RawQuery: "_pragma=journal_mode(WAL)&_pragma=busy_timeout(30000)"}
 	db, err := sql.Open("sqlite", address.String())
 	if err != nil {
 		return nil, err
