@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"github.com/axlefleet/axle/pkg/cli/backup"
 	"github.com/axlefleet/axle/pkg/cli/cluster"
 	"github.com/axlefleet/axle/pkg/cli/command"
 	"github.com/axlefleet/axle/pkg/cli/console"
@@ -12,12 +13,14 @@ import (
 	"github.com/axlefleet/axle/pkg/cli/offline"
 	"github.com/axlefleet/axle/pkg/cli/rollout"
 	"github.com/axlefleet/axle/pkg/cli/sandbox"
+	"github.com/axlefleet/axle/pkg/cli/upgrade"
 )
 
-// Main runs the process's command line and returns its exit code.
-func Main() int {
-	return command.Main(
-		sandbox.Commands, install.Commands, cluster.Commands, fleet.Commands, offline.Commands, explain.Commands, rollout.Commands,
-		console.Commands, costs.Commands,
-	)
+// Groups are all of the subcommands.
+var Groups = []command.Group{
+	sandbox.Commands, install.Commands, cluster.Commands, fleet.Commands, offline.Commands, explain.Commands, rollout.Commands,
+	console.Commands, costs.Commands, backup.Commands, upgrade.Commands,
 }
+
+// Main runs the process's command line and returns its exit code.
+func Main() int { return command.Main(Groups...) }

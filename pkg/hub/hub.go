@@ -14,6 +14,7 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 
 	"github.com/axlefleet/axle/deploy"
+	"github.com/axlefleet/axle/pkg/backup"
 	"github.com/axlefleet/axle/pkg/census"
 	"github.com/axlefleet/axle/pkg/daemon"
 	"github.com/axlefleet/axle/pkg/hub/delivery"
@@ -159,5 +160,5 @@ func (h *hub) setup(ctx context.Context, config *rest.Config) (err error) {
 			return fmt.Errorf("setting up %s: %w", c.name, err)
 		}
 	}
-	return census.Setup(h.mgr, running)
+	return errors.Join(backup.Guard(ctx, h.mgr), census.Setup(h.mgr, running))
 }
