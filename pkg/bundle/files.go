@@ -12,6 +12,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	fleetv1 "github.com/axlefleet/axle/apis/fleet/v1alpha1"
@@ -89,10 +90,15 @@ func Listing(resources []fleetv1.BundleResource) []byte {
 // ContentName names the Content whose listing has that digest.
 func ContentName(digest string) string { return ("s-" + digest)[:maxLabelValue] }
 
+// compressors are reused, since each holds most of a megabyte and a bundle may have thousands of files.
+var compressors = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
+
 // Compress gzips data.
 func Compress(data []byte) []byte {
 	var buffer bytes.Buffer
-	writer := gzip.NewWriter(&buffer)
+	writer := compressors.Get().(*gzip.Writer)
+	defer compressors.Put(writer)
+	writer.Reset(&buffer)
 	// Writing to memory cannot fail.
 	_, _ = writer.Write(data)
 	_ = writer.Close()
