@@ -121,7 +121,9 @@ func written(writes []string) error {
 func (f *fleet) restart() (entries []entry) {
 	away := map[string]time.Time{}
 	for _, c := range mortal(f.clusters) {
-		c.pod.kill(0)
+		for _, pod := range c.pods {
+			pod.kill(0)
+		}
 		away[c.name] = time.Now()
 	}
 	await(f.t, func(context.Context) error {

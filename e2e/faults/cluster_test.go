@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"k8s.io/client-go/discovery"
@@ -23,21 +24,26 @@ import (
 	"github.com/axlefleet/axle/pkg/simulator/node"
 )
 
-// cluster is an etcd, an API server and one of Axle's programs, each a process that may die alone.
+// cluster is an etcd, an API server and the pods of one of Axle's programs, each a process that may die alone.
 // Its stand-in node runs in the test, and so outlives them.
 type cluster struct {
-	name, dir            string
-	etcd, apiServer, pod *program
-	// front is the API server's lasting address, and never fails by itself. The pod reaches the hub through uplink.
+	name, dir       string
+	etcd, apiServer *program
+	pods            []*program
+	// front is the API server's lasting address, and never fails by itself. The pods reach the hub through uplink.
 	front, uplink *link
 	config        *rest.Config
 	// user is the administrator whose changes the model follows.
 	user  client.Client
 	audit auditLog
+
+	mu sync.Mutex
+	// podNames are in the order of pods.
+	podNames []string
 }
 
 func startCluster(t *testing.T, name, dir string) *cluster {
-	c := &cluster{name: name, dir: dir, etcd: &program{t: t}, apiServer: &program{t: t}, pod: &program{t: t}}
+	c := &cluster{name: name, dir: dir, etcd: &program{t: t}, apiServer: &program{t: t}, pods: []*program{{t: t}}}
 	c.audit = auditLog{cluster: name, file: c.path("audit.log")}
 	plane, err := testbed.ControlPlane()
 	testbed.Must(t, err)
@@ -92,7 +98,7 @@ func reroute(from, to string, through *link) error {
 	return clientcmd.WriteToFile(*config, to)
 }
 
-// standInNode runs the cluster's pod as its Deployment says, with its ServiceAccount's token and a server behind a link.
+// standInNode runs the cluster's pods as their Deployment says, with its ServiceAccount's token and a server behind a link.
 func (c *cluster) standInNode(t *testing.T, server *link) ctrl.Manager {
 	axle, err := testbed.Axle()
 	testbed.Must(t, err)
@@ -103,19 +109,41 @@ func (c *cluster) standInNode(t *testing.T, server *link) ctrl.Manager {
 	testbed.Must(t, node.Setup(t.Context(), mgr, node.Options{
 		Dir: c.dir, Programs: map[string]string{deploy.HubNamespace: deploy.HubName, join.AgentNamespace: join.AgentDeployment},
 		Command: func(args []string) *exec.Cmd {
-			args, err := c.adapt(args)
-			command := c.pod.command(axle, append([]string{"serve-pod"}, args...)...)
+			adapted, err := c.adapt(args)
+			command := c.pod(args).command(axle, append([]string{"serve-pod"}, adapted...)...)
 			command.Err = err
 			return command
 		},
+		Started: func(args []string, process *os.Process) { c.pod(args).started(process) },
 	}))
 	return mgr
 }
 
+// podArgument, followed by a pod's name, tells replicas apart. The program never sees it.
+const podArgument = "pod="
+
+func (c *cluster) pod(args []string) *program {
+	at := slices.IndexFunc(args, isPodArgument)
+	if at < 0 {
+		return c.pods[0]
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !slices.Contains(c.podNames, args[at]) {
+		c.podNames = append(c.podNames, args[at])
+	}
+	return c.pods[slices.Index(c.podNames, args[at])]
+}
+
+func isPodArgument(arg string) bool { return strings.HasPrefix(arg, podArgument) }
+
+// watched tells whether the cluster's one pod is never killed, and is measured instead.
+func (c *cluster) watched() bool { return c.pods[0].profiles != "" }
+
 // adapt gives an agent its own link to the hub, and has a watched program serve its profiles.
 func (c *cluster) adapt(args []string) ([]string, error) {
 	const bootstrap = "--bootstrap-kubeconfig="
-	args = slices.Clone(args)
+	args = slices.DeleteFunc(slices.Clone(args), isPodArgument)
 	for i, arg := range args {
 		if file, ok := strings.CutPrefix(arg, bootstrap); ok {
 			args[i] = bootstrap + c.path("bootstrap.kubeconfig")
@@ -124,10 +152,10 @@ func (c *cluster) adapt(args []string) ([]string, error) {
 			}
 		}
 	}
-	if c.pod.profiles != "" {
+	if c.watched() {
 		// A leader ends itself when it cannot renew its Lease, and this process must last.
 		args = slices.DeleteFunc(args, func(arg string) bool { return arg == "--leader-elect" })
-		args = append(args, "--pprof-address="+c.pod.profiles)
+		args = append(args, "--pprof-address="+c.pods[0].profiles)
 	}
 	return args, nil
 }

@@ -5,11 +5,14 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/go-logr/logr/funcr"
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -76,7 +79,7 @@ func startFleet(t *testing.T, p plan, random *rand.Rand) *fleet {
 	for _, c := range f.clusters {
 		c.uplink = newLink(t, f.hub.address)
 		if p.steady && c.name != west {
-			c.pod.profiles = freeAddress(t)
+			c.pods[0].profiles = freeAddress(t)
 		}
 	}
 	f.installHub()
@@ -94,10 +97,26 @@ func (f *fleet) installHub() {
 	f.hub.connect(f.t)
 	objects, err := deploy.HubFor(deploy.HubOptions{Image: version.Image(), URL: f.hub.config.Host, ShowbackClaim: "showback"})
 	testbed.Must(f.t, err)
+	if !f.steady {
+		f.replicate(objects)
+	}
 	testbed.Must(f.t, kube.Install(f.t.Context(), f.hub.user, deploy.FieldManager, objects))
 	mgr := f.hub.standInNode(f.t, f.hub.uplink)
 	testbed.Must(f.t, installer.Setup(f.t.Context(), mgr, machines(f.spokes)))
 	testbed.Go(f.t, mgr.Start)
+}
+
+// replicate makes the hub two replicas that share four shards.
+func (f *fleet) replicate(objects []*object) {
+	f.hub.pods = append(f.hub.pods, &program{t: f.t})
+	at := slices.IndexFunc(objects, func(o *object) bool { return o.GetKind() == "Deployment" && o.GetName() == deploy.HubName })
+	deployment := &appsv1.Deployment{}
+	testbed.Must(f.t, runtime.DefaultUnstructuredConverter.FromUnstructured(objects[at].Object, deployment))
+	container := &deployment.Spec.Template.Spec.Containers[0]
+	deployment.Spec.Replicas, container.Args = new(int32(len(f.hub.pods))), append(container.Args, "--shards=4", podArgument+"$(POD_NAME)")
+	var err error
+	objects[at].Object, err = runtime.DefaultUnstructuredConverter.ToUnstructured(deployment)
+	testbed.Must(f.t, err)
 }
 
 // machines hands the stand-in installer the spokes. Any other site is installed with no cluster behind it.

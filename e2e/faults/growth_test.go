@@ -29,11 +29,11 @@ var (
 // sample measures the programs that are never killed, and leaves their profiles beside their logs.
 func (f *fleet) sample() {
 	for _, c := range f.clusters {
-		if c.pod.profiles == "" {
+		if !c.watched() {
 			continue
 		}
-		if starts := c.pod.started(); starts != 1 {
-			f.t.Errorf("the program of %s ended by itself: it has started %d times", c.name, starts)
+		if restarts := c.pods[0].restarts(); restarts > 0 {
+			f.t.Errorf("the program of %s has ended by itself %d times", c.name, restarts)
 		}
 		var s sample
 		suffix := fmt.Sprintf("-%d.txt", len(f.samples[c.name]))
@@ -50,7 +50,7 @@ func (f *fleet) sample() {
 func (f *fleet) profile(c *cluster, query string, figure *regexp.Regexp, file string) int {
 	ctx, cancel := context.WithTimeout(f.t.Context(), time.Minute)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+c.pod.profiles+"/debug/pprof/"+query, nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+c.pods[0].profiles+"/debug/pprof/"+query, nil)
 	testbed.Must(f.t, err)
 	response, err := http.DefaultClient.Do(request)
 	testbed.Must(f.t, err)

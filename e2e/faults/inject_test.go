@@ -18,6 +18,8 @@ type fault struct {
 var faults = []fault{
 	{"kill the hub", 8, func(f *fleet) []*cluster { return mortal(theHub(f)) }, killPod},
 	{"kill an agent", 8, func(f *fleet) []*cluster { return mortal(f.spokes) }, killPod},
+	{"freeze the hub", 3, theHub, freezePod},
+	{"freeze an agent", 2, theSpokes, freezePod},
 	{"kill the hub's API server", 1, theHub, killAPIServer},
 	{"kill a spoke's API server", 1, theSpokes, killAPIServer},
 	{"kill the hub's etcd", 2, theHub, killEtcd},
@@ -37,10 +39,11 @@ func theSpokes(f *fleet) []*cluster { return f.spokes }
 
 // mortal leaves out the clusters whose pod is watched for growth.
 func mortal(clusters []*cluster) []*cluster {
-	return slices.DeleteFunc(slices.Clone(clusters), func(c *cluster) bool { return c.pod.profiles != "" })
+	return slices.DeleteFunc(slices.Clone(clusters), (*cluster).watched)
 }
 
-func killPod(_ *fleet, c *cluster, d time.Duration)       { c.pod.kill(d) }
+func killPod(f *fleet, c *cluster, d time.Duration)       { pick(f.random, c.pods).kill(d) }
+func freezePod(f *fleet, c *cluster, d time.Duration)     { pick(f.random, c.pods).freeze(d) }
 func killAPIServer(_ *fleet, c *cluster, d time.Duration) { c.apiServer.kill(d) }
 func killEtcd(_ *fleet, c *cluster, d time.Duration)      { c.etcd.kill(d) }
 

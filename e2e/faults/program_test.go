@@ -7,21 +7,20 @@ import (
 	"os"
 	"os/exec"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 )
 
-// program is one executable's succession of processes, of which the current one can be killed.
+// program is one executable's succession of processes, of which the current one can be signalled.
 type program struct {
 	t *testing.T
 	// profiles is the address of its Go profiles, if it is watched for growth.
 	profiles string
 
-	mu            sync.Mutex
-	end           context.CancelFunc
-	starts, kills int
-	// downtime is how long the next kill keeps it down, and restartAt when the last one ends.
-	downtime  time.Duration
+	mu        sync.Mutex
+	process   *os.Process
+	starts    int
 	restartAt time.Time
 }
 
@@ -34,47 +33,50 @@ func (p *program) command(path string, args ...string) *exec.Cmd {
 	case <-time.After(time.Until(restartAt)):
 	case <-p.t.Context().Done():
 	}
-
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	ctx, cancel := context.WithCancel(p.t.Context())
-	p.end = cancel
-	p.starts++
-	command := exec.CommandContext(ctx, path, args...)
-	command.Cancel = func() error {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		err := command.Process.Kill()
-		if err == nil {
-			p.kills++
-			p.restartAt = time.Now().Add(p.downtime)
-		}
-		return err
-	}
-	return command
+	return exec.CommandContext(p.t.Context(), path, args...)
 }
 
-// kill returns once a running process has been sent SIGKILL, so every fault that is counted took place.
-func (p *program) kill(downtime time.Duration) {
+func (p *program) started(process *os.Process) {
 	p.mu.Lock()
-	before := p.kills
-	p.downtime = downtime
-	p.mu.Unlock()
+	defer p.mu.Unlock()
+	p.process = process
+	p.starts++
+}
+
+func (p *program) restarts() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.starts - 1
+}
+
+// strike waits for a process that it succeeds on, so that every fault that is counted took place.
+func (p *program) strike(blow func(*os.Process) error) {
 	await(p.t, func(context.Context) error {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		if p.kills > before {
-			return nil
+		if p.process == nil {
+			return errors.New("no process runs")
 		}
-		p.end()
-		return errors.New("no process runs to be killed")
+		return blow(p.process)
 	})
 }
 
-func (p *program) started() int {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.starts
+func (p *program) kill(downtime time.Duration) {
+	p.strike(func(process *os.Process) error {
+		err := process.Kill()
+		if err == nil {
+			p.process, p.restartAt = nil, time.Now().Add(downtime)
+		}
+		return err
+	})
+}
+
+// freeze stops a process as a paused machine would, to wake with all that it believed before.
+func (p *program) freeze(d time.Duration) {
+	p.strike(func(process *os.Process) error {
+		time.AfterFunc(d, func() { _ = process.Signal(syscall.SIGCONT) })
+		return process.Signal(syscall.SIGSTOP)
+	})
 }
 
 // supervise keeps the test control plane running until the test ends, and calls ended after each of its processes.
@@ -83,7 +85,7 @@ func (p *program) supervise(logFile string, ended func(), path string, args ...s
 	p.t.Cleanup(running.Wait)
 	running.Go(func() {
 		for p.t.Context().Err() == nil {
-			if err := runLogged(p.command(path, args...), logFile); err != nil {
+			if err := p.runLogged(p.command(path, args...), logFile); err != nil {
 				p.t.Errorf("starting %s: %v", path, err)
 				return
 			}
@@ -94,7 +96,7 @@ func (p *program) supervise(logFile string, ended func(), path string, args ...s
 }
 
 // runLogged fails only if the command could not start.
-func runLogged(command *exec.Cmd, logFile string) error {
+func (p *program) runLogged(command *exec.Cmd, logFile string) error {
 	log, err := os.OpenFile(logFile, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {
 		return err
@@ -111,6 +113,7 @@ func runLogged(command *exec.Cmd, logFile string) error {
 	} else if err != nil {
 		return err
 	}
+	p.started(command.Process)
 	_, _ = io.WriteString(input, "\n")
 	_ = command.Wait()
 	return nil

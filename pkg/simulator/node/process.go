@@ -66,7 +66,7 @@ func (n *node) launch(ctx context.Context, pod *corev1.Pod) error {
 	args, env := n.invocation(pod, addresses)
 	command := n.Command(args)
 	command.Env = env
-	return runOnce(ctx, command, filepath.Join(n.Dir, args[0]))
+	return n.runOnce(ctx, command, args)
 }
 
 func (n *node) stop(pod types.NamespacedName) {
@@ -76,8 +76,9 @@ func (n *node) stop(pod types.NamespacedName) {
 	}
 }
 
-// runOnce runs command to its end, with its output in base.log and its process ID in base.pid.
-func runOnce(ctx context.Context, command *exec.Cmd, base string) error {
+// runOnce runs command to its end, with its output in PROGRAM.log and its process ID in PROGRAM.pid.
+func (n *node) runOnce(ctx context.Context, command *exec.Cmd, args []string) error {
+	base := filepath.Join(n.Dir, args[0])
 	log, err := os.OpenFile(base+".log", os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {
 		return err
@@ -91,6 +92,9 @@ func runOnce(ctx context.Context, command *exec.Cmd, base string) error {
 	}
 	if err := command.Start(); err != nil {
 		return err
+	}
+	if n.Started != nil {
+		n.Started(args, command.Process)
 	}
 	defer context.AfterFunc(ctx, func() {
 		_ = command.Process.Signal(syscall.SIGTERM)
