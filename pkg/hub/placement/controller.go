@@ -66,6 +66,9 @@ func (r *reconciler) converge(ctx context.Context, ref Ref, o owner, existing []
 	if err != nil {
 		return time.Time{}, err
 	}
+	if !policy.SortByScore {
+		keepInPlace(b.pages)
+	}
 	next := result.Expires
 	var wrote *metav1.Time
 	switch due := o.scoresDue(); {

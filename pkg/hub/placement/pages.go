@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
 
@@ -73,6 +74,45 @@ func (p *page) labels(ref Ref) map[string]string {
 			clusterv1beta1.DecisionGroupIndexLabel: strconv.Itoa(p.groupIndex),
 			clusterv1beta1.DecisionGroupNameLabel:  p.groupName,
 		}
+	}
+}
+
+// keepInPlace leaves each cluster on the page that lists it, if that is one of its group's and has room. Otherwise one
+// new cluster would shift all those after it, and rewrite every page of a large group, one after another.
+func keepInPlace(pages []*page) {
+	for len(pages) > 0 && !pages[0].held {
+		size := slices.IndexFunc(pages, func(p *page) bool { return p.held || p.groupIndex != pages[0].groupIndex })
+		if size < 0 {
+			size = len(pages)
+		}
+		if size > 1 {
+			redeal(pages[:size])
+		}
+		pages = pages[size:]
+	}
+}
+
+// redeal leaves no page empty, since a group has no more pages than it needs.
+func redeal(group []*page) {
+	var all, homeless []clusterv1beta1.ClusterDecision
+	homes := map[string]*page{}
+	for _, p := range group {
+		all, p.decisions = append(all, p.decisions...), nil
+		for _, d := range p.stored.Status.Decisions {
+			homes[d.ClusterName] = p
+		}
+	}
+	for _, d := range all {
+		if home := homes[d.ClusterName]; home != nil && len(home.decisions) < pageSize {
+			home.decisions = append(home.decisions, d)
+		} else {
+			homeless = append(homeless, d)
+		}
+	}
+	for _, p := range group {
+		room := min(pageSize-len(p.decisions), len(homeless))
+		p.decisions, homeless = append(p.decisions, homeless[:room]...), homeless[room:]
+		slices.SortFunc(p.decisions, func(a, b clusterv1beta1.ClusterDecision) int { return strings.Compare(a.ClusterName, b.ClusterName) })
 	}
 }
 
