@@ -9,6 +9,7 @@ import (
 const (
 	clusterGroup = "cluster.open-cluster-management.io"
 	zones        = 10
+	clustersEach = 20
 	// tolerant lets a Placement pick the clusters of accept, which have no agents.
 	tolerant = `tolerations: [{key: ` + clusterGroup + `/unreachable, operator: Exists}]`
 )
@@ -24,6 +25,7 @@ func (b *bench) accept(ctx context.Context) error {
 		label: "accept", on: b.hub, apiVersion: clusterGroup + "/v1", kind: "ManagedCluster", requests: b.n, results: b.n,
 		done:  holds("HubAcceptedManagedCluster"),
 		start: func(i int) error { return b.applyCluster(ctx, b.name(i), fmt.Sprint(i%zones)) },
+		floor: func(i int) error { return b.acceptFloor(ctx, i) },
 	})
 }
 
@@ -41,7 +43,7 @@ spec: {%s, predicates: [{requiredClusterSelector: {labelSelector: {matchExpressi
 		clusterGroup, b.prefix, name, tolerant, requirement, rest)
 }
 
-// place satisfies n Placements, each of 20 clusters from one zone.
+// place satisfies n Placements, each from one zone.
 func (b *bench) place(ctx context.Context) error {
 	if err := b.bind(ctx); err != nil {
 		return err
@@ -49,8 +51,9 @@ func (b *bench) place(ctx context.Context) error {
 	return b.measure(ctx, trial{
 		label: "place", on: b.hub, apiVersion: clusterGroup + "/v1beta1", kind: "Placement", requests: b.n, results: b.n, done: holds("PlacementSatisfied"),
 		start: func(i int) error {
-			return b.applyPlacement(ctx, b.name(i), fmt.Sprintf(`operator: In, values: ["%d"]`, i%zones), "numberOfClusters: 20")
+			return b.applyPlacement(ctx, b.name(i), fmt.Sprintf(`operator: In, values: ["%d"]`, i%zones), fmt.Sprint("numberOfClusters: ", clustersEach))
 		},
+		floor: func(i int) error { return b.placeFloor(ctx, i) },
 	})
 }
 

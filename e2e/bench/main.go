@@ -18,18 +18,20 @@ import (
 
 // workloads are run in the order given; some build on what an earlier one made.
 var workloads = map[string]func(*bench, context.Context) error{
-	"sites":        (*bench).sites,
-	"delete-site":  (*bench).deleteSite,
-	"accept":       (*bench).accept,
-	"place":        (*bench).place,
-	"relabel":      (*bench).relabel,
-	"fanout":       (*bench).fanout,
-	"fanout-floor": (*bench).fanoutFloor,
-	"work":         (*bench).work,
-	"drift":        (*bench).drift,
-	"bundle":       (*bench).bundle,
-	"releases":     (*bench).releases,
-	"idle":         (*bench).idle,
+	"sites":       (*bench).sites,
+	"delete-site": (*bench).deleteSite,
+	"accept":      (*bench).accept,
+	"place":       (*bench).place,
+	"relabel":     (*bench).relabel,
+	"fanout":      (*bench).fanout,
+	"work":        (*bench).work,
+	"drift":       (*bench).drift,
+	"bundle":      (*bench).bundle,
+	"releases":    (*bench).releases,
+	"deploy":      (*bench).deploy,
+	"change":      (*bench).change,
+	"restart":     (*bench).restart,
+	"idle":        (*bench).idle,
 }
 
 type bench struct {
@@ -39,7 +41,9 @@ type bench struct {
 	// prefix keeps one run's objects apart from another's on the same hub.
 	prefix, joined string
 	pids           []int
-	verbose        bool
+	verbose, floor bool
+	// restartCommand stops the controllers and starts them again.
+	restartCommand string
 	timeout        time.Duration
 }
 
@@ -52,6 +56,8 @@ func main() {
 	pflag.IntVarP(&b.n, "size", "n", 200, "the size of each workload; NAME=N sets that of one")
 	pflag.StringVar(&b.prefix, "prefix", "bench", "the prefix of the names made")
 	pflag.IntSliceVar(&b.pids, "pids", nil, "the controllers' processes, to report their CPU time and peak memory (Linux)")
+	pflag.BoolVar(&b.floor, "floor", false, "make the controllers' writes directly, on a server that has no controllers")
+	pflag.StringVar(&b.restartCommand, "restart-command", "", "for restart: a shell command that stops the controllers and starts them in the background")
 	pflag.BoolVarP(&b.verbose, "verbose", "v", false, "list the requests by verb and resource")
 	pflag.DurationVar(&b.timeout, "timeout", 10*time.Minute, "give up on a workload after this long")
 	pflag.Parse()

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -34,13 +35,25 @@ type trial struct {
 	// requests is how often start is called. A result is timed from the request with its name, or else from the first.
 	requests int
 	start    func(i int) error
+	// pace, if set, is the time between requests. Without it they come as fast as the server takes them.
+	pace time.Duration
 	// results is how many objects must become done, or go if done is nil.
 	results int
 	done    func(object) bool
+	// subjectOf, if set, gives the name of the request that a result is timed from.
+	subjectOf func(client.ObjectKey) string
+	// floor makes the fewest writes that give one result, for a run with no controllers.
+	floor func(i int) error
 }
 
 // measure runs a trial on a settled cluster and prints its row.
 func (b *bench) measure(ctx context.Context, t trial) error {
+	if b.floor {
+		if t.floor == nil {
+			return errors.New("has no floor")
+		}
+		t.requests, t.start = t.results, t.floor
+	}
 	if err := t.on.settle(ctx); err != nil {
 		return err
 	}
@@ -56,6 +69,7 @@ func (b *bench) measure(ctx context.Context, t trial) error {
 		group, ctx := errgroup.WithContext(ctx)
 		group.Go(func() error {
 			return inParallel(t.requests, func(i int) error {
+				time.Sleep(time.Until(began.Add(time.Duration(i) * t.pace)))
 				started.Store(b.name(i), time.Now())
 				return t.start(i)
 			})
@@ -69,6 +83,14 @@ func (b *bench) measure(ctx context.Context, t trial) error {
 		err := group.Wait()
 		return latencies, err
 	})
+}
+
+// subject names the request that a result answers.
+func (t trial) subject(result client.ObjectKey) string {
+	if t.subjectOf != nil {
+		return t.subjectOf(result)
+	}
+	return result.Name
 }
 
 // watch follows the trial's kind from now on.
@@ -101,7 +123,7 @@ func (b *bench) await(ctx context.Context, t trial, events watch.Interface, reac
 			done := t.done == nil && event.Type == watch.Deleted || t.done != nil && t.done(obj)
 			if done && !seen[key] && strings.Contains(key.String(), b.prefix) {
 				seen[key] = true
-				reached(key.Name)
+				reached(t.subject(key))
 			}
 		}
 	}
@@ -174,7 +196,11 @@ func (b *bench) idle(ctx context.Context) error {
 	if err := b.hub.settle(ctx); err != nil {
 		return err
 	}
-	return b.report(ctx, b.hub, "idle", 1, func() ([]time.Duration, error) {
+	return b.watchWrites(ctx, "idle")
+}
+
+func (b *bench) watchWrites(ctx context.Context, label string) error {
+	return b.report(ctx, b.hub, label, 1, func() ([]time.Duration, error) {
 		time.Sleep(time.Duration(b.n) * time.Second)
 		return nil, nil
 	})

@@ -41,6 +41,13 @@ spec:
           type: ethernet
           ipv6: {enabled: true, address: [{ip: "2001:db8:%[2]x:%[3]x::10", prefix-length: 64}]}`
 
+// site has addresses of its own, among the runs on one hub too.
+func (b *bench) site(i int) string {
+	run := uint16(crc32.ChecksumIEEE([]byte(b.prefix)))
+	mac := fmt.Sprintf("02:be:%02x:%02x:%02x:%02x", run>>8, run&0xff, i>>8, i&0xff)
+	return fmt.Sprintf(singleNodeSite, b.name(i), run, i, mac)
+}
+
 // sites takes n single-node sites to RenderedTemplatesApplied.
 func (b *bench) sites(ctx context.Context) error {
 	err := b.hub.apply(ctx, `{apiVersion: hive.openshift.io/v1, kind: ClusterImageSet, metadata: {name: bench}, spec: {releaseImage: registry.example.com/release}}`)
@@ -50,13 +57,13 @@ func (b *bench) sites(ctx context.Context) error {
 	if err := inParallel(b.n, func(i int) error { return b.hub.apply(ctx, sitePrerequisites, b.name(i)) }); err != nil {
 		return err
 	}
-	run := uint16(crc32.ChecksumIEEE([]byte(b.prefix)))
+	floor, err := b.siteFloor(ctx)
+	if err != nil {
+		return err
+	}
 	return b.measure(ctx, trial{
 		label: "sites", on: b.hub, apiVersion: siteAPI, kind: "ClusterInstance", requests: b.n, results: b.n, done: holds("RenderedTemplatesApplied"),
-		start: func(i int) error {
-			mac := fmt.Sprintf("02:be:%02x:%02x:%02x:%02x", run>>8, run&0xff, i>>8, i&0xff)
-			return b.hub.apply(ctx, singleNodeSite, b.name(i), run, i, mac)
-		},
+		start: func(i int) error { return b.hub.apply(ctx, "%s", b.site(i)) }, floor: floor,
 	})
 }
 
