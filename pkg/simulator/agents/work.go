@@ -14,6 +14,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 	workclient "open-cluster-management.io/api/client/work/clientset/versioned/typed/work/v1"
 	workv1 "open-cluster-management.io/api/work/v1"
+	runtimecache "sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
@@ -41,6 +42,7 @@ func acknowledge(ctx context.Context, hub *rest.Config, cluster string, fail fun
 	_, informer := cache.NewInformerWithOptions(cache.InformerOptions{
 		ListerWatcher: cache.NewListWatchFromClient(works.RESTClient(), "manifestworks", cluster, fields.Everything()),
 		ObjectType:    &workv1.ManifestWork{},
+		Transform:     runtimecache.TransformStripManagedFields(),
 		Handler:       cache.ResourceEventHandlerFuncs{AddFunc: handle, UpdateFunc: func(_, obj any) { handle(obj) }},
 	})
 	informer.RunWithContext(ctx)
@@ -63,6 +65,8 @@ func answer(ctx context.Context, works workclient.ManifestWorkInterface, seen *w
 			failure = fail(work)
 		}
 		if setStatus(work, failure); !equality.Semantic.DeepEqual(seen.Status, work.Status) {
+			// As from the klusterlet, the manifests do not travel back.
+			work.Spec = workv1.ManifestWorkSpec{}
 			_, err = works.UpdateStatus(ctx, work, metav1.UpdateOptions{})
 		}
 	}
