@@ -88,6 +88,7 @@ type owner struct {
 	dependsOn []ownerKey
 	cycle     string
 	follows   sets.Set[any]
+	haste     haste
 	// removed marks an owner whose front end may never call again. It is forgotten when its Rollout goes.
 	removed bool
 }

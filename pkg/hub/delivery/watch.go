@@ -5,7 +5,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -26,12 +25,6 @@ import (
 	appsv1 "github.com/axlefleet/axle/apis/apps/v1"
 	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
 	"github.com/axlefleet/axle/pkg/hub/placement"
-)
-
-// A pass costs time in proportion to its clusters, so news for a large owner is gathered for longer.
-const (
-	gatherPerCluster = 400 * time.Microsecond
-	maxGather        = 2 * time.Second
 )
 
 type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
@@ -147,10 +140,13 @@ func (e *Engine) clusterChanged(before, after client.Object) {
 		return
 	}
 	e.notifyLocked(anyCluster{})
-	name := latest(before, after).GetName()
+	name, wake := latest(before, after).GetName(), e.nudgeLocked
+	if was != nil && is != nil && !maps.Equal(was.Labels, is.Labels) {
+		wake = e.hurryLocked
+	}
 	for key, o := range e.owners {
 		if _, found := slices.BinarySearch(o.clusters, name); found {
-			e.nudgeLocked(key)
+			wake(key)
 		}
 	}
 }
@@ -183,21 +179,6 @@ func (e *Engine) follow(key ownerKey, topic any) {
 
 func (e *Engine) notifyLocked(topic any) {
 	for key := range e.followers[topic] {
-		e.nudgeLocked(key)
-	}
-}
-
-// nudgeLocked wakes an owner soon. The queue keeps the earliest of the times that it is given.
-func (e *Engine) nudgeLocked(key ownerKey) {
-	var gather time.Duration
-	if o := e.owners[key]; o != nil {
-		gather = min(time.Duration(len(o.clusters))*gatherPerCluster, maxGather)
-	}
-	e.wakeLocked(key, gather)
-}
-
-func (e *Engine) wakeLocked(key ownerKey, after time.Duration) {
-	if q := e.queues[key.kind]; q != nil {
-		q.AddAfter(reconcile.Request{NamespacedName: key.NamespacedName}, after)
+		e.hurryLocked(key)
 	}
 }
