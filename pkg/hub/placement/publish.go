@@ -6,11 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/axlefleet/axle/pkg/kube"
 )
 
 const parallelWrites = 8
@@ -113,11 +114,11 @@ func (b *book) sameMembers() bool {
 
 // publish writes what differs, in such an order that a cluster which stays is always on some page.
 func (b *book) publish(ctx context.Context) error {
-	if err := each(b.pages, func(p *page) error { return b.mark(ctx, p) }); err != nil {
+	if err := kube.Each(parallelWrites, b.pages, func(p *page) error { return b.mark(ctx, p) }); err != nil {
 		return err
 	}
 	for wave := nextWave(b.pages); len(wave) > 0; wave = nextWave(b.pages) {
-		err := each(wave, func(s step) error {
+		err := kube.Each(parallelWrites, wave, func(s step) error {
 			stored := s.page.stored
 			stored.Status.Decisions = slices.Clone(s.decisions)
 			err := b.client.Status().Update(ctx, stored)
@@ -129,7 +130,7 @@ func (b *book) publish(ctx context.Context) error {
 			return err
 		}
 	}
-	return each(b.surplus, func(object *clusterv1beta1.PlacementDecision) error {
+	return kube.Each(parallelWrites, b.surplus, func(object *clusterv1beta1.PlacementDecision) error {
 		return client.IgnoreNotFound(b.client.Delete(ctx, object))
 	})
 }
@@ -145,13 +146,4 @@ func (b *book) mark(ctx context.Context, p *page) error {
 		return b.client.Create(ctx, p.stored)
 	}
 	return b.client.Update(ctx, p.stored)
-}
-
-func each[T any](items []T, write func(T) error) error {
-	var group errgroup.Group
-	group.SetLimit(parallelWrites)
-	for _, item := range items {
-		group.Go(func() error { return write(item) })
-	}
-	return group.Wait()
 }
