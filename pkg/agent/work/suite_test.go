@@ -161,7 +161,7 @@ func (b *bed) is(name, want string) func() error {
 	}
 }
 
-func (b *bed) await(name, want string) {
+func (b *bed) await(name, want string) { //nolint:unparam // Tests read better with the object named.
 	b.t.Helper()
 	testbed.Eventually(b.t, b.is(name, want))
 }

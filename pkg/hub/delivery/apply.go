@@ -10,6 +10,7 @@ import (
 	workv1 "open-cluster-management.io/api/work/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/axlefleet/axle/pkg/kube"
 	"github.com/axlefleet/axle/pkg/rollout"
 )
 
@@ -32,7 +33,7 @@ func (p *pass) apply(ctx context.Context) (surprised bool) {
 			changes = append(changes, &change{site: s})
 		}
 	}
-	errs := inParallel(changes, func(c *change) (err error) {
+	errs := kube.InParallel(writers, changes, func(_ int, c *change) (err error) {
 		switch {
 		case c.remove:
 			return p.engine.deleteWork(ctx, c.work)

@@ -20,6 +20,7 @@ import (
 	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
 	"github.com/axlefleet/axle/pkg/hub/placement"
 	"github.com/axlefleet/axle/pkg/hub/shard"
+	"github.com/axlefleet/axle/pkg/kube"
 	"github.com/axlefleet/axle/pkg/rollout"
 )
 
@@ -158,7 +159,7 @@ func (e *Engine) Remove(ctx context.Context, obj client.Object) (remaining []str
 			remaining = append(remaining, s.name)
 		}
 	}
-	errs := inParallel(doomed, func(s *site) error { return e.deleteWork(ctx, s.work) })
+	errs := kube.InParallel(writers, doomed, func(_ int, s *site) error { return e.deleteWork(ctx, s.work) })
 	for i, s := range doomed {
 		if errs[i] == nil {
 			p.memory.deleted.Insert(s.work.UID)
@@ -192,22 +193,3 @@ func (e *Engine) deleteWork(ctx context.Context, work *workv1.ManifestWork) erro
 
 // writers is how many writes one owner has in flight: enough to keep an API server busy.
 const writers = 24
-
-// inParallel returns the result of do for each item.
-func inParallel[T any](items []T, do func(T) error) []error {
-	errs, next := make([]error, len(items)), make(chan int)
-	var running sync.WaitGroup
-	for range min(writers, len(items)) {
-		running.Go(func() {
-			for i := range next {
-				errs[i] = do(items[i])
-			}
-		})
-	}
-	for i := range items {
-		next <- i
-	}
-	close(next)
-	running.Wait()
-	return errs
-}

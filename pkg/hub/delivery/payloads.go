@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
+	"github.com/axlefleet/axle/pkg/kube"
 	"github.com/axlefleet/axle/pkg/payload"
 )
 
@@ -93,7 +94,7 @@ func (s *payloadStore) store(ctx context.Context, archives ...*payload.Archive) 
 func (s *payloadStore) create(ctx context.Context, archive *payload.Archive) error {
 	create := func(chunk *axlev1.Payload) error { return client.IgnoreAlreadyExists(s.client.Create(ctx, chunk)) }
 	chunks := archive.Chunks()
-	if err := errors.Join(inParallel(chunks[1:], create)...); err != nil {
+	if err := kube.Each(writers, chunks[1:], create); err != nil {
 		return err
 	}
 	if err := create(chunks[0]); err != nil {
