@@ -33,7 +33,11 @@ type PayloadSpec struct {
 	// size is the length of the whole archive in bytes, uncompressed.
 	Size int64 `json:"size"`
 
-	// data is this chunk of the tar archive, compressed with gzip.
+	// data is this chunk of the tar archive, compressed with gzip, in base64.
+	// ---
+	// Not format byte, which CEL decodes in base64's other alphabet: the rule above would refuse every update.
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:validation:Type=string
 	Data []byte `json:"data"`
 }
 

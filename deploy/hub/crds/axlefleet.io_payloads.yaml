@@ -60,8 +60,7 @@ spec:
                 type: integer
               data:
                 description: data is this chunk of the tar archive, compressed with
-                  gzip.
-                format: byte
+                  gzip, in base64.
                 type: string
               size:
                 description: size is the length of the whole archive in bytes, uncompressed.
