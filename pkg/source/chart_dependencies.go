@@ -10,6 +10,8 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/axlefleet/axle/pkg/manifest"
 )
 
 // These end a cycle, or an exponential growth, of file:// dependencies.
@@ -178,7 +180,10 @@ func (s *Snapshot) readYAML(name string, into any) error {
 	if err != nil {
 		return err
 	}
-	if err := yaml.Unmarshal(text, into); err != nil {
+	if err = manifest.CheckSize(text); err == nil {
+		err = yaml.Unmarshal(text, into)
+	}
+	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil

@@ -127,6 +127,9 @@ func (c *checkout) repository(ctx context.Context, address *url.URL, session *gi
 	if err := p.decode(id, &commit); err != nil {
 		return id, err
 	}
+	if err := p.checkTree(commit.TreeHash, c.builder.limits); err != nil {
+		return id, err
+	}
 	links := map[string]plumbing.Hash{}
 	if err := c.entry(p, dir, object.TreeEntry{Mode: filemode.Dir, Hash: commit.TreeHash}, links); err != nil {
 		return id, err
