@@ -32,7 +32,7 @@ func sameOutput(t rapid.TB, source string) error {
 	b.Limit = 100_000
 	got, gotErr := execute(edited, b)
 	if b.Stopped != nil {
-		return nil // The original may never end.
+		return nil //nolint:nilerr // The original may never end.
 	}
 	want, wantErr := execute(source, newBudget())
 	if (gotErr == nil) != (wantErr == nil) || wantErr == nil && got != want {
