@@ -104,9 +104,11 @@ func (e entry) heartbeat() (cluster string, ok bool) {
 }
 
 // lastingWrites lists what a converged fleet must not do. Dry runs and refused writes count.
+// Collecting a Payload does not: its grace runs out minutes after the change that freed it.
 func lastingWrites(entries []entry) (writes []string) {
 	for _, e := range entries {
-		if !e.reads() && !e.review() && e.ObjectRef.Resource != "leases" {
+		collects := e.Verb == "delete" && e.ObjectRef.Resource == "payloads"
+		if !e.reads() && !e.review() && !collects && e.ObjectRef.Resource != "leases" {
 			writes = append(writes, e.String())
 		}
 	}

@@ -29,6 +29,7 @@ func (f *fleet) checkpoint() {
 		f.release(a)
 	}
 	f.converge()
+	f.setLeases(longLease)
 	f.vacate()
 	f.settle()
 	f.checkLogs()
@@ -37,6 +38,7 @@ func (f *fleet) checkpoint() {
 		s.installed, s.workerSeen = true, s.hasWorker
 	}
 	f.sample()
+	f.setLeases(shortLease)
 }
 
 // converge waits for the fleet to match the model. It passes over an application whose newest commit is broken,

@@ -11,9 +11,13 @@ import (
 	"time"
 
 	"github.com/go-logr/logr/funcr"
+	hivev1 "github.com/openshift/hive/apis/hive/v1"
 	appsv1 "k8s.io/api/apps/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -102,7 +106,7 @@ func (f *fleet) installHub() {
 	}
 	testbed.Must(f.t, kube.Install(f.t.Context(), f.hub.user, deploy.FieldManager, objects))
 	mgr := f.hub.standInNode(f.t, f.hub.uplink)
-	testbed.Must(f.t, installer.Setup(f.t.Context(), mgr, machines(f.spokes)))
+	testbed.Must(f.t, installer.Setup(f.t.Context(), mgr, machines{f.hub.user, f.spokes}))
 	testbed.Go(f.t, mgr.Start)
 }
 
@@ -120,10 +124,25 @@ func (f *fleet) replicate(objects []*object) {
 }
 
 // machines hands the stand-in installer the spokes. Any other site is installed with no cluster behind it.
-type machines []*cluster
+type machines struct {
+	hub    client.Reader
+	spokes []*cluster
+}
 
-func (m machines) Boot(_ context.Context, site types.NamespacedName, _ types.UID) ([]byte, error) {
-	for _, c := range m {
+// Boot waits for the site's host, as a real installation would. A hub that is killed before it has made the host
+// would otherwise return to an installed site, and rightly refuse to make one then.
+func (m machines) Boot(ctx context.Context, site types.NamespacedName, _ types.UID) ([]byte, error) {
+	err := wait.PollUntilContextCancel(ctx, 200*time.Millisecond, true, func(ctx context.Context) (bool, error) {
+		if err := m.hub.Get(ctx, site, &hivev1.ClusterDeployment{}); apierrors.IsNotFound(err) {
+			return false, err
+		}
+		hosts := &unstructured.UnstructuredList{Object: map[string]any{"apiVersion": "metal3.io/v1alpha1", "kind": "BareMetalHostList"}}
+		return m.hub.List(ctx, hosts, client.InNamespace(site.Namespace)) == nil && len(hosts.Items) > 0, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range m.spokes {
 		if c.name == site.Name {
 			return os.ReadFile(c.path("admin.kubeconfig"))
 		}

@@ -53,13 +53,19 @@ func (f *fleet) populate() {
 	for _, c := range f.spokes {
 		f.addSite(&site{name: c.name, spoke: true})
 	}
-	for _, c := range f.spokes {
-		// Five missed renewals take a cluster offline, which the longer faults then do.
-		f.patch(f.hub, `{"spec": {"leaseDurationSeconds": 3}}`, managedCluster, c.name)
-	}
+	f.setLeases(shortLease)
 	f.place("tenancy", "spoke")
 	f.addApplications()
 	f.addTenant()
+}
+
+// Five missed renewals take a cluster offline. With shortLease the longer faults do that; with longLease a slow restart does not.
+const shortLease, longLease = 3, 60
+
+func (f *fleet) setLeases(seconds int) {
+	for _, c := range f.spokes {
+		f.patch(f.hub, fmt.Sprintf(`{"spec": {"leaseDurationSeconds": %d}}`, seconds), managedCluster, c.name)
+	}
 }
 
 // place makes a namespace with a Placement of the same name, for the clusters that have a label.
