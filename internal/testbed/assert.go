@@ -15,10 +15,11 @@ import (
 	"github.com/axlefleet/axle/internal/apimetrics"
 )
 
+// patience is generous because it only matters to a test that fails.
+var patience = time.Minute
+
 const (
-	// patience is generous because it only matters to a test that fails.
-	patience = time.Minute
-	poll     = 50 * time.Millisecond
+	poll = 50 * time.Millisecond
 	// quiet is how long nothing must move for a cluster to count as settled.
 	quiet = time.Second
 )

@@ -80,13 +80,14 @@ func (b *bed) start() {
 			return next.RoundTrip(r)
 		})
 	})
+	name := b.name // A test may change it while the agent starts.
 	b.stop = testbed.Go(b.t, func(ctx context.Context) error {
 		a, err := applier.New(ctx, b.Config)
 		if err != nil {
 			return err
 		}
 		var group errgroup.Group
-		group.Go(func() error { return work.Run(ctx, a, hub, work.Options{ClusterName: b.name, AgentID: b.name}) })
+		group.Go(func() error { return work.Run(ctx, a, hub, work.Options{ClusterName: name, AgentID: name}) })
 		group.Go(func() error { return release.Run(ctx, a, hub, release.Options{Namespace: "agent"}) })
 		return group.Wait()
 	})
