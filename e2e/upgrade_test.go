@@ -150,29 +150,31 @@ func TestUpRefusesAFolderOfANewerFormat(t *testing.T) {
 	mustHold(t, fmt.Sprint(err), "has format 1000", "use a newer axle")
 }
 
-// agentRuns waits until a spoke's only agent is a running one with the image.
-func agentRuns(t *testing.T, spoke *testbed.Cluster, image string) {
+const goodAgent = "registry.example.com/axle:v2"
+
+// goodAgentRuns waits until a spoke's only agent is a running one with that image.
+func goodAgentRuns(t *testing.T, spoke *testbed.Cluster) {
 	t.Helper()
 	testbed.Eventually(t, func() error {
 		pods := &corev1.PodList{}
 		err := spoke.Client.List(t.Context(), pods, client.InNamespace(agentNamespace().Name))
-		if err == nil && (len(pods.Items) != 1 || pods.Items[0].Spec.Containers[0].Image != image || pods.Items[0].Status.Phase != corev1.PodRunning) {
-			return fmt.Errorf("the agent is not one pod of %s: %v", image, pods.Items)
+		if err == nil && (len(pods.Items) != 1 || pods.Items[0].Spec.Containers[0].Image != goodAgent || pods.Items[0].Status.Phase != corev1.PodRunning) {
+			return fmt.Errorf("the agent is not one pod of %s: %v", goodAgent, pods.Items)
 		}
 		return err
 	})
 }
 
 func TestAgentsAreUpgradedInStagesAndABadImageIsUndone(t *testing.T) {
-	const good, bad, subject = "registry.example.com/axle:v2", "registry.invalid/axle:v3", "manifestworkreplicaset/klusterlet"
+	const bad, subject = "registry.invalid/axle:v3", "manifestworkreplicaset/klusterlet"
 	f := sharedFleet(t)
 	upgrade := func(image string) {
 		f.axle(t, "upgrade-agents", "--image", image, "--selector", "name in (spoke1, spoke2, local-cluster)", "--canary", "name=spoke2", "--soak", "0s")
 	}
 	rollout := &axlev1.Rollout{ObjectMeta: metav1.ObjectMeta{Namespace: "axle-upgrades", Name: "manifestworkreplicaset-klusterlet"}}
-	upgrade(good)
-	agentRuns(t, f.spoke2, good)
-	agentRuns(t, f.spoke1, good)
+	upgrade(goodAgent)
+	goodAgentRuns(t, f.spoke2)
+	goodAgentRuns(t, f.spoke1)
 	if f.hub.AwaitCondition(t, rollout, "Ready", "True", "Complete"); rollout.Status.Ready != "2/2" {
 		t.Errorf("the upgrade is ready on %s, and should leave the hub's own agent alone", rollout.Status.Ready)
 	}
@@ -180,10 +182,10 @@ func TestAgentsAreUpgradedInStagesAndABadImageIsUndone(t *testing.T) {
 	upgrade(bad)
 	f.hub.AwaitCondition(t, rollout, "Stalled", "True", "Halted")
 	mustHold(t, fmt.Sprint(rollout.Status.Causes), "ImagePullBackOff", "spoke2")
-	agentRuns(t, f.spoke1, good)
+	goodAgentRuns(t, f.spoke1)
 	f.axle(t, "rollout", "undo", subject, "-n", rollout.Namespace)
 	f.hub.AwaitCondition(t, rollout, "Ready", "True", "RolledBack")
-	agentRuns(t, f.spoke2, good)
+	goodAgentRuns(t, f.spoke2)
 
 	set := &workv1alpha1.ManifestWorkReplicaSet{ObjectMeta: metav1.ObjectMeta{Namespace: rollout.Namespace, Name: "klusterlet"}}
 	testbed.Must(t, f.hub.Client.Delete(t.Context(), set))
@@ -197,6 +199,6 @@ func TestAgentsAreUpgradedInStagesAndABadImageIsUndone(t *testing.T) {
 	})
 	for _, spoke := range []*testbed.Cluster{f.spoke1, f.spoke2} {
 		testbed.Must(t, spoke.Client.Get(t.Context(), client.ObjectKey{Namespace: agentNamespace().Name, Name: "klusterlet"}, &appsv1.Deployment{}))
-		agentRuns(t, spoke, good)
+		goodAgentRuns(t, spoke)
 	}
 }

@@ -27,8 +27,7 @@ const (
 func (b *bench) heldBack() string { return b.prefix + "-held-back" }
 
 func (b *bench) simulated(ctx context.Context, options ...client.ListOption) ([]string, error) {
-	list := &metav1.PartialObjectMetadataList{}
-	list.SetGroupVersionKind(clusterv1.SchemeGroupVersion.WithKind("ManagedClusterList"))
+	list := &metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: clusterGroup + "/v1", Kind: "ManagedClusterList"}}
 	err := b.hub.List(ctx, list, options...)
 	names := make([]string, len(list.Items))
 	for i := range list.Items {

@@ -28,8 +28,9 @@ import (
 const (
 	// Max is the most shards that a hub may have.
 	Max = 256
-	// LeaseName is the Lease, in the hub's namespace, whose Annotation says which replica holds which shards.
-	LeaseName  = deploy.HubName + "-shards"
+	// LeaseName is the replicas' shared Lease, in the hub's namespace.
+	LeaseName = deploy.HubName + "-shards"
+	// Annotation, on that Lease, says which replica holds which shards.
 	Annotation = "axlefleet.io/replicas"
 )
 
