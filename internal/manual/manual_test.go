@@ -23,9 +23,6 @@ func readAll(t *testing.T) map[string]*manual.Page {
 	return pages
 }
 
-// unwritten are the pages that may be linked to before they exist.
-var unwritten = []string{"performance.md", "scale.md"}
-
 func TestEveryLinkResolves(t *testing.T) {
 	pages := readAll(t)
 	for _, page := range pages {
@@ -38,7 +35,7 @@ func TestEveryLinkResolves(t *testing.T) {
 			if file != "" {
 				path = filepath.Join(filepath.Dir(page.Path), file)
 			}
-			if _, err := os.Stat(path); err != nil && !slices.Contains(unwritten, filepath.Base(path)) {
+			if _, err := os.Stat(path); err != nil {
 				t.Errorf("%s: there is no %s", link.Place, file)
 			} else if target := pages[path]; anchor != "" && target != nil && !target.Anchors[anchor] {
 				t.Errorf("%s: %s has no heading #%s", link.Place, path, anchor)
