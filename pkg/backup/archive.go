@@ -101,11 +101,13 @@ type Archive struct {
 	file io.ReaderAt
 	// unsettled holds the owner labels of the sites that are to stay paused.
 	unsettled sets.Set[string]
+	// purging holds the names of the Tenants whose rollouts are to.
+	purging sets.Set[string]
 }
 
 // Open checks an archive. The file must stay open while the archive is used.
 func Open(file io.ReaderAt) (*Archive, error) {
-	a := &Archive{Counts: map[schema.GroupVersionKind]int{}, file: file, unsettled: sets.New[string]()}
+	a := &Archive{Counts: map[schema.GroupVersionKind]int{}, file: file, unsettled: sets.New[string](), purging: sets.New[string]()}
 	seen := sets.New[types.UID]()
 	err := a.each(func(obj *object) error {
 		switch {
@@ -118,6 +120,7 @@ func Open(file io.ReaderAt) (*Archive, error) {
 		}
 		seen.Insert(obj.GetUID())
 		a.Counts[obj.GroupVersionKind()]++
+		a.noteTenant(obj)
 		return a.noteSite(obj)
 	})
 	return a, err

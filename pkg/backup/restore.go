@@ -42,7 +42,7 @@ type Restored struct {
 	Hub Endpoint
 	// Kept names the objects that were there already, and were left as they are.
 	Kept []string
-	// Paused names the sites and hosts that wait for a person.
+	// Paused names the sites, hosts and rollouts that wait for a person.
 	Paused []string
 }
 

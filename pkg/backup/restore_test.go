@@ -37,6 +37,7 @@ const (
 	configKind     = "tenantoperator.stakater.com/v1beta1 IntegrationConfig "
 	subscription   = "apps.open-cluster-management.io/v1 Subscription shop web"
 	work           = "work.open-cluster-management.io/v1 ManifestWork denied app"
+	fromBackup     = "axlefleet.io/from-backup"
 	hostPause      = "baremetalhost.metal3.io/paused"
 	// payloads is more than a page.
 	payloads = 20
@@ -145,7 +146,9 @@ func TestBackupIsRestoredHoweverOftenThatIsInterrupted(t *testing.T) {
 	holds(t, fmt.Sprint(<-stopped, <-fresh.guard()), "the hub is being restored")
 	holds(t, fresh.axle(1, "restore", other), "part of another backup")
 	holds(t, fresh.axle(1, "backup", other), "the hub is being restored")
-	holds(t, fresh.axle(0, "restore", file), "Left paused, since going on could reinstall a live host: BareMetalHost hosts/spare")
+	advice := fresh.axle(0, "restore", file)
+	holds(t, advice, "\n  BareMetalHost hosts/spare\n")
+	holds(t, advice, "\n  Rollout open-cluster-management/tenant-purging\n")
 	holds(t, fresh.axle(1, "restore", file), "the hub is not empty")
 	compare(old, fresh)
 }
@@ -214,9 +217,10 @@ func compare(old, fresh hub) {
 		}
 	}
 	for id, added := range map[string]map[string]string{
-		siteKind + "live live": nil, deploymentKind + "live live": nil, hostKind + "hosts host": nil, "v1 Namespace  denied": nil,
+		siteKind + "live live":       {fromBackup: "true"},
+		deploymentKind + "live live": nil, hostKind + "hosts host": nil, "v1 Namespace  denied": nil,
 		"v1 ConfigMap open-cluster-management siteconfig-operator-configuration": nil,
-		siteKind + "installing installing":                                       {"clusterinstance.siteconfig.open-cluster-management.io/paused": "true"},
+		siteKind + "installing installing":                                       {"clusterinstance.siteconfig.open-cluster-management.io/paused": "true", fromBackup: "true"},
 		deploymentKind + "installing installing":                                 {"hive.openshift.io/reconcile-pause": "true"},
 		hostKind + "installing host":                                             {hostPause: "true"},
 		hostKind + "hosts spare":                                                 {hostPause: "true"},
@@ -234,6 +238,8 @@ func compare(old, fresh hub) {
 	for _, id := range []string{"v1 Secret unrelated private", hostKind + "unrelated hubs-own", "v1 Secret shop leaving"} {
 		check(id+" is absent", true, fresh.find(id) == nil)
 	}
+	paused, _, _ := unstructured.NestedBool(fresh.find("axlefleet.io/v1alpha1 Rollout open-cluster-management tenant-purging").Object, "spec", "paused")
+	check("a purging tenant's rollout is paused", true, paused)
 	uid := fresh.find(deploymentKind + "live live").GetUID()
 	check("an owner", uid, fresh.find("v1 Secret live admin").GetOwnerReferences()[0].UID)
 	check("an owner that was not saved", 0, len(fresh.find("v1 Secret live stray").GetOwnerReferences()))

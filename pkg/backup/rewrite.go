@@ -76,6 +76,13 @@ func (a *Archive) noteSite(obj *object) error {
 	return nil
 }
 
+// noteTenant remembers a Tenant that would purge the namespaces which it has gained since.
+func (a *Archive) noteTenant(obj *object) {
+	if purges, _, _ := unstructured.NestedBool(obj.Object, "spec", "namespaces", "onDeletePurgeNamespaces"); purges && kindOf(obj) == tenantKind {
+		a.purging.Insert(obj.GetName())
+	}
+}
+
 // staysPaused tells whether a person must decide if an object's controller may go on from where the backup left it.
 func (a *Archive) staysPaused(obj *object) bool {
 	ofUnsettledSite := a.unsettled.Has(obj.GetLabels()[sitev1.OwnedByLabel])
@@ -92,6 +99,8 @@ func (a *Archive) staysPaused(obj *object) bool {
 		return ofUnsettledSite
 	case site.HostedCluster, nodePoolKind:
 		return true
+	case rolloutKind:
+		return text(obj, "spec", "owner", "kind") == tenantKind.Kind && a.purging.Has(text(obj, "spec", "owner", "name"))
 	}
 	return false
 }
@@ -102,6 +111,12 @@ func (a *Archive) adapt(obj *object, reimport bool) error {
 		pause(obj)
 	}
 	switch kindOf(obj) {
+	case siteKind:
+		annotate(obj, sitev1.FromBackupAnnotation, "true")
+	case rolloutKind:
+		if a.staysPaused(obj) {
+			return unstructured.SetNestedField(obj.Object, true, "spec", "paused")
+		}
 	case namespaceKind:
 		delete(obj.Object, "status")
 	case accountKind:

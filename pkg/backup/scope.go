@@ -33,6 +33,8 @@ var (
 	workKind         = schema.ParseGroupKind("ManifestWork.work.open-cluster-management.io")
 	payloadKind      = schema.ParseGroupKind("Payload.axlefleet.io")
 	subscriptionKind = schema.ParseGroupKind("Subscription.apps.open-cluster-management.io")
+	rolloutKind      = schema.ParseGroupKind("Rollout.axlefleet.io")
+	tenantKind       = schema.ParseGroupKind("Tenant.tenantoperator.stakater.com")
 	handleKind       = schema.ParseGroupKind("Cluster.fleet.cattle.io")
 	imageInstallKind = schema.ParseGroupKind("ImageClusterInstall.extensions.hive.openshift.io")
 	nodePoolKind     = schema.ParseGroupKind("NodePool.hypershift.openshift.io")

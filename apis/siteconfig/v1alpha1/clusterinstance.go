@@ -27,6 +27,8 @@ const (
 	PreserveLabel = "siteconfig.open-cluster-management.io/preserve"
 	// RestoredAtAnnotation says when a preserved object was put back.
 	RestoredAtAnnotation = "siteconfig.open-cluster-management.io/preserve.restored-at"
+	// FromBackupAnnotation marks a restored site, whose history may lack reinstalls. None begins while it is present.
+	FromBackupAnnotation = "axlefleet.io/from-backup"
 	// AdoptedAnnotation marks an object that existed before its site. Deleting the site releases it.
 	AdoptedAnnotation = "axlefleet.io/adopted"
 )

@@ -103,3 +103,8 @@ spec: {channel: shop/git}
 {apiVersion: v1, kind: ConfigMap, metadata: {name: siteconfig-operator-configuration, namespace: open-cluster-management}, data: {allowReinstalls: "true"}}
 ---
 {apiVersion: tenantoperator.stakater.com/v1beta1, kind: IntegrationConfig, metadata: {name: z-older, namespace: shop}, spec: {}}
+---
+{apiVersion: tenantoperator.stakater.com/v1beta3, kind: Tenant, metadata: {name: purging}, spec: {quota: small, namespaces: {onDeletePurgeNamespaces: true}}}
+---
+{apiVersion: axlefleet.io/v1alpha1, kind: Rollout, metadata: {name: tenant-purging, namespace: open-cluster-management},
+ spec: {owner: {group: tenantoperator.stakater.com, kind: Tenant, resource: tenants, name: purging}}}

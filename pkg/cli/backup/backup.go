@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/google/renameio/v2"
@@ -38,7 +39,7 @@ It holds Secrets and is not encrypted, so only you may read it. The name - is st
 			return err
 		}
 		if len(taken.Deleting) > 0 {
-			env.Notef("warning: left out what is being deleted: %s", kube.Names(taken.Deleting))
+			env.Notef("warning: left out what is being deleted: %s", strings.Join(taken.Deleting, ", "))
 		}
 		env.Notef("Saved %d objects, Secrets among them. The history of costs is not included.", taken.Objects)
 		return nil
@@ -127,7 +128,7 @@ func advise(env *command.Env, old backup.Endpoint, restored backup.Restored, rei
 		env.Printf("Already on the hub, and left as they are: %s.\n", kube.Names(restored.Kept))
 	}
 	if len(restored.Paused) > 0 {
-		env.Printf("Left paused, since going on could reinstall a live host: %s.\n", kube.Names(restored.Paused))
+		env.Printf("Left paused, since going on could reinstall a live host or purge a namespace:\n  %s\n", strings.Join(restored.Paused, "\n  "))
 	}
 	const byHand = "axle import NAME --spoke-kubeconfig FILE"
 	switch {

@@ -113,6 +113,10 @@ func (p *pass) reinstallRefusal(ctx context.Context) (string, error) {
 	if slices.ContainsFunc(p.reinstallStatus().History, func(h v1alpha1.ReinstallHistory) bool { return h.Generation == generation }) {
 		return fmt.Sprintf("generation %q was used before; choose a new one", generation), nil
 	}
+	if metav1.HasAnnotation(p.ci.ObjectMeta, v1alpha1.FromBackupAnnotation) {
+		return fmt.Sprintf("the site comes from a backup, and generation %q may have been carried out since; if it is new, remove the annotation %s",
+			generation, v1alpha1.FromBackupAnnotation), nil
+	}
 	for _, namespace := range site.SharedNamespaces {
 		p.reads(coreKey("ConfigMap", namespace, settingsName))
 		settings := &corev1.ConfigMap{}
