@@ -24,6 +24,7 @@ import (
 
 	axlev1 "github.com/axlefleet/axle/apis/axlefleet/v1alpha1"
 	"github.com/axlefleet/axle/internal/testbed"
+	"github.com/axlefleet/axle/pkg/local"
 	"github.com/axlefleet/axle/pkg/showback"
 	"github.com/axlefleet/axle/pkg/showback/ledger"
 )
@@ -171,7 +172,9 @@ func TestAgentsAreUpgradedInStagesAndABadImageIsUndone(t *testing.T) {
 	upgrade := func(image string) {
 		f.axle(t, "upgrade-agents", "--image", image, "--selector", "name in (spoke1, spoke2, local-cluster)", "--canary", "name=spoke2", "--soak", "0s")
 	}
-	rollout := &axlev1.Rollout{ObjectMeta: metav1.ObjectMeta{Namespace: "axle-upgrades", Name: "manifestworkreplicaset-klusterlet"}}
+	rollout := &axlev1.Rollout{ObjectMeta: metav1.ObjectMeta{Namespace: "open-cluster-management-upgrades", Name: "manifestworkreplicaset-klusterlet"}}
+	_, err := axle(scratch, "upgrade-agents", "--image", bad, "--all", "--canary", "name=mistyped", "--kubeconfig", f.Kubeconfig(local.Hub))
+	mustHold(t, fmt.Sprint(err), "no available cluster matches")
 	upgrade(goodAgent)
 	goodAgentRuns(t, f.spoke2)
 	goodAgentRuns(t, f.spoke1)
@@ -191,7 +194,7 @@ func TestAgentsAreUpgradedInStagesAndABadImageIsUndone(t *testing.T) {
 	testbed.Must(t, f.hub.Client.Delete(t.Context(), set))
 	testbed.Eventually(t, func() error {
 		works := &workv1.ManifestWorkList{}
-		err := f.hub.Client.List(t.Context(), works, client.MatchingLabels{workv1alpha1.ManifestWorkReplicaSetControllerNameLabelKey: "axle-upgrades.klusterlet"})
+		err := f.hub.Client.List(t.Context(), works, client.MatchingLabels{workv1alpha1.ManifestWorkReplicaSetControllerNameLabelKey: "open-cluster-management-upgrades.klusterlet"})
 		if err == nil && len(works.Items) > 0 {
 			return errors.New("the upgrade's works are still there")
 		}

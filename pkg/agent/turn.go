@@ -71,8 +71,9 @@ func hasTurn(own string, pods []corev1.Pod, now time.Time) bool {
 		if pod.Name == own {
 			break
 		}
-		// A pod on a lost node is listed long after its time to stop has run out.
-		if pod.Status.Phase == corev1.PodRunning && (pod.DeletionTimestamp == nil || now.Before(pod.DeletionTimestamp.Time)) {
+		// A pod that crashes again and again counts as running, and one on a lost node is listed long after its time to stop.
+		crashed := slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.State.Waiting != nil })
+		if pod.Status.Phase == corev1.PodRunning && !crashed && (pod.DeletionTimestamp == nil || now.Before(pod.DeletionTimestamp.Time)) {
 			return false
 		}
 	}

@@ -42,6 +42,15 @@ func TestAnAgentWaitsOnlyForAnOlderOneThatRuns(t *testing.T) {
 	}
 }
 
+func TestAnAgentDoesNotWaitForOneThatKeepsCrashing(t *testing.T) {
+	crashing := corev1.PodStatus{Phase: corev1.PodRunning, ContainerStatuses: []corev1.ContainerStatus{
+		{State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff"}}},
+	}}
+	if !hasTurn("own", []corev1.Pod{{ObjectMeta: metav1.ObjectMeta{Name: "older"}, Status: crashing}, {ObjectMeta: metav1.ObjectMeta{Name: "own"}}}, time.Now()) {
+		t.Error("the agent waits")
+	}
+}
+
 func TestANewAgentIsReadyOnlyOnceTheHubAnswersAndStartsWhenTheOldHasGone(t *testing.T) {
 	cluster := testbed.Start(t, testbed.Hub)
 	cluster.Namespace(t, join.AgentNamespace)

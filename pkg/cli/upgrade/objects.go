@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	// namespace is the upgrades' own, since it is bound to every cluster.
-	namespace = "axle-upgrades"
+	// namespace is the upgrades' own, since it is bound to every cluster. No tenant or cluster may have such a name.
+	namespace = "open-cluster-management-upgrades"
 	// upgradeLabel names the upgrade of a Placement.
 	upgradeLabel = "axlefleet.io/upgrade"
 )

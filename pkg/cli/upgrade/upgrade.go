@@ -5,15 +5,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/google/go-containerregistry/pkg/name"
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	k8sfields "k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation"
+	clusterv1 "open-cluster-management.io/api/cluster/v1"
 	clusterv1beta1 "open-cluster-management.io/api/cluster/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -76,6 +80,9 @@ func (o *options) run(ctx context.Context, env *command.Env) error {
 	if err != nil {
 		return err
 	}
+	if err := o.checkCanary(ctx, hub); err != nil {
+		return err
+	}
 	for _, obj := range objects {
 		if err := kube.Apply(ctx, hub, deploy.FieldManager, obj); err != nil {
 			return err
@@ -87,6 +94,25 @@ func (o *options) run(ctx context.Context, env *command.Env) error {
 	}
 	env.Printf("Rolling out %s.\nNext: axle rollout status manifestworkreplicaset/%s -n %s --watch\n", o.image, o.name, namespace)
 	return nil
+}
+
+// checkCanary keeps a mistyped label from sending the image straight to the rest.
+func (o *options) checkCanary(ctx context.Context, hub client.Reader) error {
+	if o.canary == "" {
+		return nil
+	}
+	selector, err := labels.Parse(strings.Trim(o.canary+","+o.selector, ", ") + ",local-cluster!=true")
+	clusters := &clusterv1.ManagedClusterList{}
+	if err == nil {
+		err = hub.List(ctx, clusters, client.MatchingLabelsSelector{Selector: selector})
+	}
+	online := func(c clusterv1.ManagedCluster) bool {
+		return meta.IsStatusConditionTrue(c.Status.Conditions, clusterv1.ManagedClusterConditionAvailable)
+	}
+	if err == nil && !slices.ContainsFunc(clusters.Items, online) {
+		err = fmt.Errorf("--canary: no available cluster matches %s; nothing was written", selector)
+	}
+	return err
 }
 
 func (o *options) validate() error {
