@@ -17,6 +17,7 @@ import (
 	"github.com/axlefleet/axle/pkg/appsub"
 	"github.com/axlefleet/axle/pkg/kube"
 	"github.com/axlefleet/axle/pkg/source"
+	"github.com/axlefleet/axle/pkg/source/kustomize"
 )
 
 // pass is one reading of a Subscription's Channels.
@@ -107,6 +108,9 @@ func (p *pass) parse(channel *appsv1.Channel, offered offer, readFor string) (*c
 		return nil, source.ErrPending
 	} else if err == nil {
 		found, err = p.render(packages, p.rateOff(channel))
+	}
+	if errors.Is(err, kustomize.ErrWorker) {
+		return nil, err
 	}
 	if err != nil {
 		err = faultf(appsv1.ReasonInvalidContent, "revision %s: %w", short(offered.revision), err)

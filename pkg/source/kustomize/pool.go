@@ -16,6 +16,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 )
 
+// ErrWorker means that the process of a build did not start or was killed, so that the same build may yet succeed.
+var ErrWorker = errors.New("the build crashed")
+
 // The limits of a build are environment variables, since all three programs build.
 const (
 	memoryVariable, defaultMemory   = "AXLE_KUSTOMIZE_MEMORY", "320Mi"
@@ -57,7 +60,7 @@ func (p *pool) run(j job, files fs.FS, l limits) (*answer, error) {
 	if w == nil {
 		var err error
 		if w, err = startWorker(); err != nil {
-			return nil, fmt.Errorf("starting a worker: %w", err)
+			return nil, fmt.Errorf("%w: %w", ErrWorker, err)
 		}
 	}
 	deadline := time.AfterFunc(l.timeout, w.kill)
@@ -73,7 +76,7 @@ func (p *pool) run(j job, files fs.FS, l limits) (*answer, error) {
 	case state.ExitCode() == exitMemory:
 		return nil, fmt.Errorf("the build is over its memory limit of %s (%s)", &l.memory, memoryVariable)
 	default:
-		return nil, fmt.Errorf("the build crashed: %s", state)
+		return nil, fmt.Errorf("%w: %s", ErrWorker, state)
 	}
 }
 
