@@ -40,7 +40,7 @@ func newRollouts(t testing.TB, name string, shards int) *rollouts {
 	r := &rollouts{Fleet: deliverytest.NewFleet(t, server(t), name, 3*concurrency), t: t, sets: make([]string, shards), answers: make(chan struct{})}
 	for i := 0; slices.Contains(r.sets, ""); i++ {
 		set := fmt.Sprint(name, "-app", i)
-		r.sets[shard.Of(name+"/"+set, shards)] = set
+		r.sets[shard.Of(namespaceOf(set), shards)] = set
 	}
 	r.agents = r.RunAgents(t, func(work *workv1.ManifestWork) rollout.State {
 		r.mu.Lock()
@@ -54,8 +54,14 @@ func newRollouts(t testing.TB, name string, shards int) *rollouts {
 		}
 		return rollout.Ready
 	})
-	r.Apply(t, `{apiVersion: cluster.open-cluster-management.io/v1beta1, kind: Placement, metadata: {name: all, namespace: %[1]s},
- spec: {predicates: [{requiredClusterSelector: {labelSelector: {matchLabels: {fleet: %[1]s}}}}]}}`, name)
+	for _, set := range r.sets {
+		r.Namespace(t, namespaceOf(set))
+		r.Apply(t, `
+{apiVersion: cluster.open-cluster-management.io/v1beta2, kind: ManagedClusterSetBinding, metadata: {name: global, namespace: %[1]s}, spec: {clusterSet: global}}
+---
+{apiVersion: cluster.open-cluster-management.io/v1beta1, kind: Placement, metadata: {name: all, namespace: %[1]s},
+ spec: {predicates: [{requiredClusterSelector: {labelSelector: {matchLabels: {fleet: %[2]s}}}}]}}`, namespaceOf(set), name)
+	}
 	return r
 }
 
@@ -69,7 +75,7 @@ func (r *rollouts) begin(version string) {
 		r.Apply(r.t, `{apiVersion: work.open-cluster-management.io/v1alpha1, kind: ManifestWorkReplicaSet, metadata: {name: %[1]s, namespace: %[2]s},
  spec: {placementRefs: [{name: all, rolloutStrategy: {type: Progressive, progressive: {maxConcurrency: %[3]d}}}],
   manifestWorkTemplate: {workload: {manifests: [{apiVersion: v1, kind: ConfigMap, metadata: {name: %[1]s, namespace: default}, data: {v: %[1]s-%[4]s}}]}}}}`,
-			set, r.Name, concurrency, version)
+			set, namespaceOf(set), concurrency, version)
 	}
 	r.await(version, 2*concurrency)
 }
@@ -88,7 +94,7 @@ func (r *rollouts) finish(version string) {
 	r.t.Helper()
 	r.await(version, len(r.Clusters))
 	for _, name := range r.sets {
-		set := &workv1alpha1.ManifestWorkReplicaSet{ObjectMeta: metav1.ObjectMeta{Namespace: r.Name, Name: name}}
+		set := &workv1alpha1.ManifestWorkReplicaSet{ObjectMeta: metav1.ObjectMeta{Namespace: namespaceOf(name), Name: name}}
 		r.AwaitCondition(r.t, set, "PlacementRolledOut", "True")
 		if most := r.agents.MostAtOnce(name + "-" + version); most > concurrency {
 			r.t.Errorf("%s changed %d clusters at once, want at most %d", name, most, concurrency)

@@ -48,16 +48,17 @@ func TestFrontEndsWorkAcrossReplicas(t *testing.T) {
 	}
 
 	t.Log("a push gets to the replica that follows the repository, whichever receives it")
-	git, subscriptions := sourcetest.NewGit(t), oneInEach("fronts/", "web")
+	git, subscriptions := sourcetest.NewGit(t), oneInEach("", "web")
 	for _, name := range subscriptions {
+		f.Namespace(t, name)
 		repo := git.Repo(name)
 		repo.Commit(file(name + "-first"))
 		f.Apply(t, `
 {apiVersion: apps.open-cluster-management.io/v1, kind: Channel, spec: {type: Git, pathname: %[2]q},
- metadata: {name: %[1]s, namespace: fronts, annotations: {apps.open-cluster-management.io/webhook-enabled: "true"}}}
+ metadata: {name: %[1]s, namespace: %[1]s, annotations: {apps.open-cluster-management.io/webhook-enabled: "true"}}}
 ---
-{apiVersion: apps.open-cluster-management.io/v1, kind: Subscription, metadata: {name: %[1]s, namespace: fronts},
- spec: {channel: fronts/%[1]s, placement: {clusters: [{name: %[3]s}]}}}`, name, repo.URL, f.Clusters[0])
+{apiVersion: apps.open-cluster-management.io/v1, kind: Subscription, metadata: {name: %[1]s, namespace: %[1]s},
+ spec: {channel: %[1]s/%[1]s, placement: {clusters: [{name: %[3]s}]}}}`, name, repo.URL, f.Clusters[0])
 		testbed.Eventually(t, f.Has(t, name+"-first", f.Clusters...))
 		for i, address := range webhooks {
 			value := fmt.Sprint(name, "-pushed", i)
@@ -79,7 +80,7 @@ func TestFrontEndsWorkAcrossReplicas(t *testing.T) {
 		for _, result := range report.Results {
 			found[result.Source] = true
 		}
-		if want := map[string]bool{"fronts/" + subscriptions[0]: true, "fronts/" + subscriptions[1]: true}; err == nil && !cmp.Equal(want, found) {
+		if want := map[string]bool{subscriptions[0] + "/" + subscriptions[0]: true, subscriptions[1] + "/" + subscriptions[1]: true}; err == nil && !cmp.Equal(want, found) {
 			return fmt.Errorf("the report has %v", found)
 		}
 		return err
@@ -97,6 +98,19 @@ func TestFrontEndsWorkAcrossReplicas(t *testing.T) {
 			return fmt.Errorf("tenant %s has no status", name)
 		})
 	}
+
+	t.Log("sets whose names would part them still see each other")
+	sets := oneInEach("fronts/", "set")
+	const set = `{apiVersion: work.open-cluster-management.io/v1alpha1, kind: ManifestWorkReplicaSet, metadata: {name: %[1]s, namespace: fronts, annotations: {%[2]s}},
+ spec: {placementRefs: [{name: all}], manifestWorkTemplate: {workload: {manifests: [%[3]s]}}}}`
+	f.Apply(t, `
+{apiVersion: cluster.open-cluster-management.io/v1beta1, kind: Placement, metadata: {name: all, namespace: fronts},
+ spec: {predicates: [{requiredClusterSelector: {labelSelector: {matchLabels: {fleet: fronts}}}}]}}
+---
+{apiVersion: axlefleet.io/v1alpha1, kind: RolloutPolicy, metadata: {name: later, namespace: fronts}, spec: {dependsOn: [{kind: ManifestWorkReplicaSet, name: %s}]}}`, sets[0])
+	f.Apply(t, set, sets[0], "", file("earlier")["a.yaml"])
+	f.Apply(t, set, sets[1], "axlefleet.io/rollout-policy: later", file("dependent")["a.yaml"])
+	testbed.Eventually(t, f.Has(t, "dependent", f.Clusters...))
 
 	t.Log("bundles whose names would part them still see each other")
 	f.Namespace(t, "fleet-default")

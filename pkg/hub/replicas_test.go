@@ -151,11 +151,13 @@ func (m muffled) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// setName finds a replica set, and its namespace, in its own name and in that of its works and its Rollout.
+// setName finds a replica set in its own name and in that of its works and its Rollout.
 var (
-	setName     = regexp.MustCompile(`([a-z]+)-app\d+`)
+	setName     = regexp.MustCompile(`[a-z]+-app\d+`)
 	clusterPath = regexp.MustCompile(`/managedclusters/([^/]+)`)
 )
+
+func namespaceOf(set string) string { return strings.Replace(set, "-app", "-ns", 1) }
 
 // write fails the test unless the replica holds an object's Lease from before a write until after its answer.
 // One Lease has one holder, so no two replicas' writes to an object overlap.
@@ -174,7 +176,7 @@ func (l link) write(request *http.Request) (*http.Response, error) {
 	switch {
 	case strings.Contains(path, "/events"):
 	case set != nil:
-		entitled = holds(set[1] + "/" + set[0])
+		entitled = holds(namespaceOf(set[0]))
 	case cluster != nil && request.Method == http.MethodPut:
 		entitled = holds(cluster[1])
 	case strings.Contains(path, "/placement"):

@@ -51,6 +51,9 @@ func (p *pass) observePolicy(ctx context.Context) error {
 
 func (p *pass) gateBy(spec axlev1.RolloutPolicySpec) error {
 	p.autoRollback = spec.AutoRollback
+	if replica := p.engine.replica; len(spec.DependsOn) > 0 && p.key.Namespace == "" && replica != nil && replica.Shards > 1 {
+		return fmt.Errorf("spec.dependsOn: a %s cannot have dependencies on a hub with --shards, since another replica may hold them", p.key.kind.Kind)
+	}
 	for _, other := range spec.DependsOn {
 		p.DependsOn = append(slices.Clip(p.DependsOn), Dependency{
 			Kind: schema.GroupKind{Group: dependableGroups[other.Kind], Kind: other.Kind}, Namespace: p.engine.namespaceOf(p.key), Names: []string{other.Name},

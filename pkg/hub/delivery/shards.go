@@ -33,6 +33,8 @@ func (e *Engine) Build(b *builder.Builder, owners shard.Work, pass reconcile.Rec
 	owners.Inputs = append(owners.Inputs,
 		&workv1.ManifestWork{}, &axlev1.Rollout{}, &axlev1.RolloutPolicy{}, &clusterv1.ManagedCluster{},
 		&clusterv1beta1.Placement{}, &clusterv1beta1.PlacementDecision{}, &appsv1.PlacementRule{})
+	// Owners depend on others of their namespace, and learn of them from this process's memory.
+	owners.ByNamespace = true
 	frontEnd := owners.Forget
 	owners.Forget = func(name client.ObjectKey) {
 		if frontEnd != nil {

@@ -66,7 +66,7 @@ func (r *bundleReconciler) setup(mgr ctrl.Manager) error {
 		Watches(&fleetv1.GitRepoRestriction{}, neighbours).
 		Watches(&corev1.Secret{}, readers, builder.OnlyMetadata).
 		Watches(&corev1.ConfigMap{}, readers, builder.OnlyMetadata)
-	bundles := shard.Work{Kind: &fleetv1.Bundle{}, ByNamespace: true, Inputs: []client.Object{&fleetv1.Cluster{}, &fleetv1.ClusterGroup{}}, Forget: r.forget}
+	bundles := shard.Work{Kind: &fleetv1.Bundle{}, Inputs: []client.Object{&fleetv1.Cluster{}, &fleetv1.ClusterGroup{}}, Forget: r.forget}
 	return r.engine.Complete(b, bundles, reconciler(r.fleet, r.converge, r.forget))
 }
 

@@ -95,14 +95,11 @@ func (*gate) String() string { return "shards" }
 func (g *gate) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	held := g.replica.tenures[g.shardOf(request)].Load()
 	if held == nil {
-		if g.Forget != nil {
-			g.Forget(request.NamespacedName)
-		}
-		return reconcile.Result{}, nil
+		return g.drop(request)
 	}
 	ctx, leave, admitted := held.enter(ctx)
 	if !admitted {
-		return reconcile.Result{}, nil
+		return g.drop(request)
 	}
 	defer leave()
 	result, err := g.pass.Reconcile(ctx, request)
@@ -114,12 +111,19 @@ func (g *gate) Reconcile(ctx context.Context, request reconcile.Request) (reconc
 	}
 }
 
+func (g *gate) drop(request reconcile.Request) (reconcile.Result, error) {
+	if g.Forget != nil {
+		g.Forget(request.NamespacedName)
+	}
+	return reconcile.Result{}, nil
+}
+
 func (g *gate) shardOf(request reconcile.Request) int {
 	switch {
-	case g.ByNamespace:
-		return Of(request.Namespace, g.replica.Shards)
 	case request.Namespace == "":
 		return Of(request.Name, g.replica.Shards)
+	case g.ByNamespace:
+		return Of(request.Namespace, g.replica.Shards)
 	}
 	return Of(request.String(), g.replica.Shards)
 }

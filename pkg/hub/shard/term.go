@@ -115,7 +115,9 @@ func (f fence) RoundTrip(request *http.Request) (*http.Response, error) {
 
 func (f fence) admit(ctx context.Context) error {
 	held, sharded := ctx.Value(tenureKey{}).(*tenure)
-	if sharded && (f.replica.term.lapsed() || held.ctx.Err() != nil) || !sharded && f.replica.leader.term.lapsed() {
+	// A write outside any shard is the leader's, or one that each holder makes for its shards together.
+	loose := f.replica.leader.term.lapsed() || f.replica.Shards > 1 && f.replica.term.lapsed()
+	if sharded && (f.replica.term.lapsed() || held.ctx.Err() != nil) || !sharded && loose {
 		return errLapsed
 	}
 	return ctx.Err()

@@ -116,7 +116,7 @@ func (c *clusterReports) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.
 		if report.ResourceVersion == "" {
 			return result, nil
 		}
-		return result, ignoreStale(c.Delete(ctx, report))
+		return result, ignoreStale(c.Delete(ctx, report, client.Preconditions{ResourceVersion: &report.ResourceVersion}))
 	}
 	_, err := controllerutil.CreateOrUpdate(ctx, c.Client, report, func() error {
 		fillClusterReport(report, outcomes)
