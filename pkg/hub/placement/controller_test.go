@@ -199,7 +199,8 @@ func TestNoWatcherSeesAClusterVanish(t *testing.T) {
 	s.AwaitCondition(t, p, "PlacementSatisfied", "True")
 	var list clusterv1beta1.PlacementDecisionList
 	testbed.Must(t, s.Client.List(t.Context(), &list, client.InNamespace(s.name)))
-	changes, err := s.Client.Watch(t.Context(), &list, client.InNamespace(s.name), &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: list.ResourceVersion}})
+	from := &metav1.ListOptions{ResourceVersion: list.ResourceVersion, TimeoutSeconds: new(int64(120))}
+	changes, err := s.Client.Watch(t.Context(), &list, client.InNamespace(s.name), &client.ListOptions{Raw: from})
 	testbed.Must(t, err)
 	defer changes.Stop()
 	pages := map[string][]clusterv1beta1.ClusterDecision{}
@@ -210,7 +211,10 @@ func TestNoWatcherSeesAClusterVanish(t *testing.T) {
 	follow := func(first, second, held int) {
 		for len(pages["p-decision-1"]) != first || len(pages["p-decision-2"]) != second || len(pages["p-held-1"]) != held {
 			change := <-changes.ResultChan()
-			page := change.Object.(*clusterv1beta1.PlacementDecision)
+			page, ok := change.Object.(*clusterv1beta1.PlacementDecision)
+			if !ok {
+				t.Fatalf("the pages never had %d, %d and %d clusters: %v", first, second, held, pages)
+			}
 			if pages[page.Name] = page.Status.Decisions; change.Type == watch.Deleted {
 				delete(pages, page.Name)
 			}
@@ -226,9 +230,11 @@ func TestNoWatcherSeesAClusterVanish(t *testing.T) {
 	s.cluster("m000", "", "")
 	follow(100, 2, 0)
 	s.cluster("m001", "", unreachable(time.Now()))
-	follow(100, 1, 1)
+	follow(99, 2, 1)
+	s.cluster("m002", "", unreachable(time.Now()))
+	follow(100, 0, 2)
 	s.cluster("m001", "", "")
-	follow(100, 2, 0)
+	follow(100, 1, 1)
 }
 
 func TestOnlyWhatChangesIsWritten(t *testing.T) {
