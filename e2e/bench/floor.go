@@ -129,7 +129,7 @@ func (b *bench) releaseFloor(ctx context.Context, i int) error {
 	}
 	return errors.Join(
 		b.spoke.create(ctx, `{apiVersion: v1, kind: Secret, metadata: {namespace: default, name: %s}, stringData: {release: %q}}`, name, manifests(name, "right")),
-		b.hub.create(ctx, strings.TrimSuffix(bundleDeployment, "}")+", status: {ready: true}}", "default", name, "floor"),
+		b.hub.create(ctx, bundleDeployment, "default", name, "floor"),
 		b.hub.create(ctx, `{apiVersion: %s, kind: Bundle, metadata: {namespace: default, name: %s}, spec: {resources: [%s]}, status: {summary: {ready: 1}}}`,
 			fleetAPI, b.name(i), content(bundleFile, name, "right")))
 }

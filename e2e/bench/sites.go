@@ -32,6 +32,8 @@ spec:
     bootMACAddress: %[4]q
     bmcAddress: redfish://%[1]s.bmc.example.com/redfish/v1/Systems/1
     bmcCredentialsName: {name: bmc}
+    bootMode: UEFI
+    automatedCleaningMode: disabled
     templateRefs: [{namespace: open-cluster-management, name: ai-node-templates-v1}]
     nodeNetwork:
       interfaces: [{name: uplink, macAddress: %[4]q}]

@@ -30,7 +30,7 @@ const (
 	Max = 256
 	// LeaseName is the replicas' shared Lease, in the hub's namespace.
 	LeaseName = deploy.HubName + "-shards"
-	// Annotation, on that Lease, says which replica holds which shards.
+	// Annotation on that Lease says which replica holds which shards.
 	Annotation = "axlefleet.io/replicas"
 )
 
