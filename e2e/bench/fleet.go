@@ -105,6 +105,7 @@ func (b *bench) restart(ctx context.Context) error {
 	if b.restartCommand == "" {
 		return errors.New("needs --restart-command")
 	}
+	b.pids = nil // Those processes are about to end.
 	change := t.start
 	t.start = func(i int) error {
 		if err := exec.CommandContext(ctx, "sh", "-c", b.restartCommand).Run(); err != nil {
