@@ -6,13 +6,17 @@ import (
 	"os"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/go-logr/logr/funcr"
 	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/retry"
 	"k8s.io/klog/v2"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -49,7 +53,10 @@ func (c *Cluster) Apply(t testing.TB, text string, args ...any) []*unstructured.
 	t.Helper()
 	objects := Parse(t, text, args...)
 	for _, obj := range objects {
-		Must(t, kube.Apply(t.Context(), c.Client, fieldManager, obj))
+		// For some seconds after it starts, a server refuses the kinds that a mutating policy covers.
+		Must(t, retry.OnError(wait.Backoff{Duration: 250 * time.Millisecond, Steps: 240}, apierrors.IsServiceUnavailable, func() error {
+			return kube.Apply(t.Context(), c.Client, fieldManager, obj)
+		}))
 	}
 	return objects
 }
